@@ -1,0 +1,3 @@
+from closedloop_app.cli import main
+
+main()

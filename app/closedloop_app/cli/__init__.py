@@ -1,0 +1,39 @@
+"""The `closedloop` command. Commands import the engine only when they run, so that `--help` is quick."""
+
+import signal
+import sys
+
+import typer
+
+from closedloop.errors import InputError, RunFailed
+from closedloop_app.cli import analyze, demo, run, track
+from closedloop_app.cli.terminal import complain
+
+app = typer.Typer(
+    help="Closed-loop optogenetics for Drosophila larvae.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(demo.demo)
+app.command()(run.run)
+app.command()(track.track)
+app.add_typer(analyze.app, name="analyze")
+
+
+def _interrupt(number: int, frame: object) -> None:
+    raise KeyboardInterrupt(f"Stopped by {signal.Signals(number).name}.")
+
+
+def main() -> None:
+    """Bad input exits 2, a failed run 1, and one that was stopped 130."""
+    signal.signal(signal.SIGTERM, _interrupt)
+    try:
+        app()
+    except InputError as error:
+        complain(str(error))
+        sys.exit(2)
+    except RunFailed as error:
+        complain(f"The run failed. {error}")
+        sys.exit(1)

@@ -1,0 +1,45 @@
+"""Closed-loop optogenetics for Drosophila larvae.
+
+Names load on first use, so that importing the package costs nothing.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from closedloop.errors import InputError as InputError
+    from closedloop.errors import RunFailed as RunFailed
+    from closedloop.experiment.running import run as run
+    from closedloop.experiment.tracking import track as track
+    from closedloop.protocol import Protocol as Protocol
+    from closedloop.protocol import load_protocol as load_protocol
+    from closedloop.rig import Rig as Rig
+    from closedloop.rig import load_rig as load_rig
+    from closedloop.session.session import Session as Session
+    from closedloop.session.session import load_session as load_session
+    from closedloop.tracking import Tracker as Tracker
+
+_HOMES = {
+    "InputError": "errors",
+    "Protocol": "protocol",
+    "Rig": "rig",
+    "RunFailed": "errors",
+    "Session": "session.session",
+    "Tracker": "tracking",
+    "load_protocol": "protocol",
+    "load_rig": "rig",
+    "load_session": "session.session",
+    "run": "experiment.running",
+    "track": "experiment.tracking",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'closedloop' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"closedloop.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Statistics from sessions and plain tables. Figures are kept apart, in `figures`."""

@@ -1,0 +1,1 @@
+"""Read the files that users write: TOML descriptions and tables."""

@@ -1,0 +1,98 @@
+"""What must follow the loop's end, however it ended. The supervisor does it, or the caller if that has died too."""
+
+import contextlib
+import math
+import time
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from closedloop.errors import RunFailed
+from closedloop.loop.shared import Phase, Shared
+from closedloop.records import NOBODY, Event
+from closedloop_devices.lights import LightSettings
+from closedloop_devices.ports import Ports
+from closedloop_devices.settings import DeviceError
+
+REOPEN_S = 1.0
+"""How long to keep trying a port, which the system may not yet have taken back from the dead loop."""
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What the supervisor is told."""
+
+    out: Path
+    info: dict[str, Any]
+    inputs: dict[str, bytes]
+    lights: dict[tuple[int, int], LightSettings]
+    """By arena and channel."""
+
+
+def ensure_dark(shared: Shared, orders: Orders) -> None:
+    """If the loop did not turn its lights off, do so. It must be dead."""
+    if shared.loop["phase"] != Phase.READY:
+        return
+    with Ports() as ports:
+        waiting, deadline_s = dict(orders.lights), time.perf_counter() + REOPEN_S
+        while True:
+            failures = []
+            for (arena, channel), light in list(waiting.items()):
+                try:
+                    if orders.info["clock"] == "real":
+                        light.force_dark(ports)
+                except DeviceError as error:
+                    failures.append(str(error))
+                    continue
+                del waiting[arena, channel]
+                t_s = _now_s(shared, orders)
+                _log(shared, "light", (t_s + light.write_s, arena, channel, 0.0, 0.0, t_s, False))
+            if not failures or time.perf_counter() > deadline_s:
+                break
+            time.sleep(0.02)
+    if failures:
+        warning = "The light could not be turned off and MAY STILL BE ON: switch off its power."
+        shared.loop["status"], shared.loop["reason"] = (
+            "failed",
+            f"{warning} {shared.loop['reason'] or failures[0]}",
+        )
+    shared.loop["phase"] = Phase.ENDED
+
+
+def blame(shared: Shared, reason: str, status: str = "failed") -> None:
+    """Give a reason for the end, unless the loop gave one."""
+    if not shared.loop["status"]:
+        shared.loop["status"], shared.loop["reason"] = status, reason
+
+
+def log_fault(shared: Shared, orders: Orders) -> None:
+    if shared.loop["status"] == "failed":
+        t_s = _now_s(shared, orders)
+        _log(shared, "events", Event(t_s, t_s, NOBODY, NOBODY, "fault", math.nan, str(shared.loop["reason"])))
+
+
+def conclude(shared: Shared) -> None:
+    from closedloop.session import writer  # slow to import, and the light must not wait for that
+
+    loop = shared.loop
+    started = datetime.fromtimestamp(loop["started_unix_s"], UTC) if loop["started_unix_s"] else None
+    writer.conclude(
+        Path(shared.supervisor["folder"]),
+        str(loop["status"]),
+        str(loop["reason"]),
+        str(loop["trace"]),
+        started,
+    )
+
+
+def _now_s(shared: Shared, orders: Orders) -> float:
+    if orders.info["clock"] == "real" and shared.loop["started_unix_s"]:
+        return float(time.perf_counter() - shared.loop["origin_s"])
+    rows = [shared.rings[name].last for name in ("light", "frames")]
+    return max((float(row["t_s"]) for row in rows if row is not None), default=0.0)
+
+
+def _log(shared: Shared, table: str, row: tuple[Any, ...]) -> None:
+    with contextlib.suppress(RunFailed):  # the ring is full, which is then the recorded reason
+        shared.rings[table].append(row)

@@ -1,0 +1,185 @@
+"""The loop's process. A frame thread and an edge thread do the work, and the main thread sees that it ends dark."""
+
+import gc
+import os
+import pickle
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+from closedloop.errors import InputError, RunFailed
+from closedloop.loop.family import Parent, leave
+from closedloop.loop.shared import Phase
+from closedloop_devices.clock import RealClock
+
+if TYPE_CHECKING:
+    from closedloop.loop.plan import Plan
+    from closedloop.loop.step import Step
+    from closedloop_devices.cameras import Camera
+
+BEAT_S = 0.05
+STUCK_BEATS = 6
+"""A cue that has not answered after this many has hung."""
+STALLED_S = 3.0
+"""A camera has stopped once it is this late."""
+
+
+class Loop:
+    def __init__(self, parent: Parent) -> None:
+        self._status, self._rings = parent.shared.loop, parent.shared.rings
+        self._status["pid"] = os.getpid()
+        self._go, self._ending = threading.Event(), threading.Event()
+        self._first_word = threading.Lock()
+        self._threads: list[threading.Thread] = []
+
+    def obey(self, order: str, detail: str) -> None:
+        if order == "go":
+            self._go.set()
+            return
+        if order == "gone":
+            self._end("failed", "The supervisor's process died.")
+        else:
+            self._end("aborted", detail)
+        if self._status["phase"] == Phase.STARTING:  # nothing is lit, and compiling may take a while yet
+            leave()
+
+    def _end(self, status: str, reason: str, trace: str = "") -> None:
+        """The first cause is the one recorded."""
+        with self._first_word:
+            if not self._ending.is_set():
+                self._status["reason"], self._status["trace"], self._status["status"] = (
+                    reason,
+                    trace[-8000:],
+                    status,
+                )
+                self._ending.set()
+        self._go.set()
+
+    def _fail(self, error: BaseException, status: str = "failed") -> None:
+        from closedloop_devices.settings import DeviceError
+
+        if isinstance(error, InputError | DeviceError):
+            self._end(status, str(error))
+        else:
+            reason = str(error) if isinstance(error, RunFailed) else f"The loop raised {error!r}."
+            self._end("failed", reason, "".join(traceback.format_exception(error)))
+
+    def run(self, job: bytes) -> None:
+        with ExitStack() as stack:
+            try:
+                camera, step, begin = self._prepare(pickle.loads(job), stack)
+            except BaseException as error:
+                return self._fail(error, "refused")
+            self._status["phase"] = Phase.READY
+            self._go.wait()
+            try:
+                if not self._ending.is_set():
+                    begin()
+                    self._guard(step, camera)
+            except BaseException as error:
+                self._fail(error)
+            self._darken(step)
+            if any(thread.name == "frames" and thread.is_alive() for thread in self._threads):
+                stack.pop_all()  # the camera may be in use, so let the system close it
+        return None
+
+    def _prepare(self, plan: "Plan", stack: ExitStack) -> tuple["Camera", "Step", Callable[[], None]]:
+        # These load or compile the kernels, which takes seconds, so they wait until orders are being heard.
+        from closedloop.loop import assembly
+        from closedloop.loop.edges import EdgeTimer, VirtualClock
+        from closedloop_devices.ports import Ports
+
+        clock = VirtualClock() if plan.fast else RealClock()
+        camera, world = assembly.open_camera(plan, stack)
+        tracker = assembly.make_tracker(plan.rig)
+        step = assembly.make_step(plan, tracker.look, world, stack.enter_context(Ports()), self._rings, clock)
+        step.warm_up(camera.snapshot())
+        timer = EdgeTimer(step)
+        if isinstance(clock, VirtualClock):
+            clock.step = step
+        for ring in self._rings.values():
+            ring.patient = plan.fast
+            ring.touch()
+        self._status["duration_s"] = min(plan.protocol.duration_s, camera.duration_s)
+        gc.collect()
+        gc.freeze()  # so that no collection during the run has much to look through
+        sys.setswitchinterval(0.0005)
+
+        def watch_frames() -> None:
+            start_s = clock.now() + (0.0 if plan.fast else 0.005)  # time for both threads to settle
+            step.start(start_s)
+            self._status["origin_s"], self._status["started_unix_s"] = start_s, time.time() + start_s - clock.now()
+            if plan.fast:
+                clock.sleep_until(start_s)
+            else:
+                self._spawn("edges", timer.run)
+            for frame in camera.frames(clock, start_s):
+                if self._ending.is_set() or not step.on_frame(frame):
+                    return self._end("complete", "")
+                if not plan.fast:
+                    timer.notice_frame()
+            return self._end("complete", "The recording ended.")
+
+        return camera, step, lambda: self._spawn("frames", watch_frames)
+
+    def _spawn(self, name: str, work: Callable[[], None]) -> None:
+        def guarded() -> None:
+            try:
+                work()
+            except BaseException as error:
+                self._fail(error)
+
+        self._threads.append(thread := threading.Thread(target=guarded, name=name, daemon=True))
+        thread.start()
+
+    def _guard(self, step: "Step", camera: "Camera") -> None:
+        """Beat for the supervisor, and end a run that has stopped moving. Counting beats forgives a paused machine."""
+        last_updates = last_frames = stuck = stalled = 0
+        while not self._ending.wait(BEAT_S):
+            self._status["beats"] += 1
+            waits = sum(ring.waits for ring in self._rings.values())
+            stuck = stuck + 1 if step.lock.locked() and step.updates + waits == last_updates else 0
+            stalled = stalled + 1 if step.frames + waits == last_frames else 0
+            last_updates, last_frames = step.updates + waits, step.frames + waits
+            if stuck >= STUCK_BEATS:
+                self._end("failed", f"A cue or a light gave no answer for {stuck * BEAT_S:.1f} s.", self._stacks())
+            elif stalled * BEAT_S > STALLED_S + camera.period_s:
+                self._end("failed", f"The camera gave no frame for {stalled * BEAT_S:.0f} s.", self._stacks())
+
+    def _stacks(self) -> str:
+        frames = sys._current_frames()
+        return "\n".join(
+            f"The {thread.name} thread was here:\n" + "".join(traceback.format_stack(frames[thread.ident]))
+            for thread in self._threads
+            if thread.ident in frames
+        )
+
+    def _darken(self, step: "Step") -> None:
+        """Only if this goes cleanly does it say so. Otherwise the supervisor forces the lights dark as well."""
+        had_lock = step.lock.acquire(timeout=0.1)  # and keeps it, so that no frame follows
+        try:
+            step.lighting.close()
+            if had_lock:
+                step.log_changes()
+                self._status["phase"] = Phase.ENDED
+        except Exception as error:
+            if self._status["status"] == "complete":
+                self._status["status"], self._status["reason"] = "failed", str(error)
+
+
+def main() -> None:
+    parent = Parent()
+    loop, job = Loop(parent), parent.job()
+    parent.listen(loop.obey)
+    try:
+        loop.run(job)
+    finally:
+        leave()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""Move rows from shared memory to the session folder, and keep the running averages."""
+
+import csv
+import time
+from pathlib import Path
+
+import numpy as np
+
+from closedloop.averaging import Window
+from closedloop.loop.shared import Shared
+from closedloop.records import TABLES
+from closedloop.session.averages import Kind, Pool, SessionAverages
+from closedloop.session.writer import Writer
+
+SYNC_S = 0.5
+
+
+class Recorder:
+    def __init__(self, folder: Path, shared: Shared) -> None:
+        self._writer, self._rings, self._status = Writer(folder), shared.rings, shared.supervisor
+        for name, ring in self._rings.items():
+            ring.read = self._writer.rows[name]
+        self._is_whole = not any(self._writer.rows.values())
+        self._pools: dict[Kind, Pool] = {}
+        self._averages = SessionAverages(self._writer.info, Window(), None, self._pools)
+        self._synced_s = time.perf_counter()
+        self.drain()  # which loads all that it needs before the run begins
+
+    def drain(self) -> None:
+        frames = self._rings["frames"].unread()  # first, so that the other tables reach at least as far
+        written = {}
+        for name in TABLES:
+            rows = frames if name == "frames" else self._rings[name].unread()
+            written[name] = self._writer.append(name, rows)
+            self._rings[name].read += len(rows)
+        if time.perf_counter() - self._synced_s > SYNC_S:
+            self._writer.sync()
+            self._synced_s = time.perf_counter()
+        status = self._status
+        if len(frames):
+            status["t_s"] = written["frames"]["t_s"][-1].as_py()
+            status["frames"] += len(frames)
+            status["skipped"] += frames["skipped"].sum()
+            status["latency_ms"] = np.median(frames["latency_ms"])
+        self._averages.feed(written["light"], written["events"], status["t_s"])
+        status["turns"] += written["events"]["event"].to_pylist().count("turn")
+        self._publish_average()
+
+    def _publish_average(self) -> None:
+        """The live view is of the first light, in the first arena's condition."""
+        for pool in list(self._pools.values())[:1]:
+            if sum(member.used for member in pool.members) > self._status["averaged"]:
+                average = pool.sums.average()
+                self._status["average"], self._status["averaged"] = (
+                    list(average.columns().values()),
+                    average.events,
+                )
+
+    def close(self) -> None:
+        try:
+            self.drain()
+            self._writer.sync()
+        finally:
+            self._writer.close()
+        if self._is_whole and self._pools:
+            self._save_averages()
+
+    def _save_averages(self) -> None:
+        with (self._writer.folder / "tta.csv").open("w", encoding="utf-8", newline="") as file:
+            table = csv.writer(file, lineterminator="\n")
+            table.writerow(["lag_s", "mean", "low", "high", "turns", "condition", "channel", "signal"])
+            for kind, pool in self._pools.items():
+                average = pool.sums.average()
+                for values in np.column_stack(list(average.columns().values())).tolist():
+                    cells = ["" if np.isnan(value) else value for value in values]
+                    table.writerow([*cells, average.events, kind.condition, kind.channel, kind.signal])

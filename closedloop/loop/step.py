@@ -1,0 +1,105 @@
+"""The loop's step: camera -> tracking -> behavior -> stimulus -> calibration -> light."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+from closedloop.behavior import Classifier
+from closedloop.loop.arena import Arena
+from closedloop.loop.lighting import Lighting
+from closedloop.records import Event, Pose, Rows
+from closedloop_devices.cameras import Frame, Image
+from closedloop_devices.clock import Clock
+
+_new_pose = tuple.__new__
+
+
+class Log(Protocol):
+    """Where the rows of one table go."""
+
+    def append(self, row: tuple[Any, ...]) -> None: ...
+
+    def extend(self, rows: Rows) -> None: ...
+
+
+class Step:
+    def __init__(
+        self,
+        look: Callable[[Image, float], Rows],
+        classifier: Classifier,
+        arenas: Sequence[Arena],
+        lighting: Lighting,
+        logs: Mapping[str, Log],
+        clock: Clock,
+    ) -> None:
+        self.lighting = lighting
+        self.lock = threading.Lock()
+        """Held while the lights and the logs are in use."""
+        self.frames = self.updates = 0
+        self._look, self._classifier, self._clock, self._logs = look, classifier, clock, logs
+        self._arenas, self._playing = arenas, list(arenas)
+        self._last_frame = -1
+
+    def warm_up(self, image: Image) -> None:
+        """Find the animals before the start, so that the first frame is as quick as the rest."""
+        for _ in range(2):
+            sightings = self._look(image, 0.0)
+        self._classifier.update(sightings[:0], 0, 0.0)
+
+    def start(self, origin_s: float) -> None:
+        """Begin the stimulus, at this reading of the clock."""
+        self.lighting.origin_s, self.lighting.next_s = origin_s, 0.0
+        for arena in self._arenas:
+            arena.start(0.0)
+
+    def on_frame(self, frame: Frame) -> bool:
+        """False once every arena is over."""
+        t_s = frame.exposed_s - self.lighting.origin_s
+        sightings = self._look(frame.image, t_s)
+        tracks, events = self._classifier.update(sightings, frame.number, t_s)
+        with self.lock:
+            self._observe(t_s, [_new_pose(Pose, row) for row in tracks.tolist()], events)
+            self.lighting.update(True)
+            latency_s = self._clock.since(frame.ready_s)
+            self._log_frame(frame.number, t_s, latency_s, tracks, events)
+        return bool(self._playing)
+
+    def on_edge(self) -> None:
+        with self.lock:
+            self.lighting.update(False)
+            self.log_changes()
+
+    def _observe(self, t_s: float, poses: list[Pose], events: list[Event]) -> None:
+        if len(self._arenas) == 1:
+            return self._arenas[0].observe(t_s, poses, events)
+        poses_in: list[list[Pose]] = [[] for _ in self._arenas]
+        for pose in poses:
+            poses_in[pose.arena].append(pose)
+        for arena in self._playing:
+            here = [event for event in events if event.arena == arena.index] if events else events
+            arena.observe(t_s, poses_in[arena.index], here)
+        return None
+
+    def _log_frame(self, number: int, t_s: float, latency_s: float, tracks: Rows, events: list[Event]) -> None:
+        self._playing = [arena for arena in self._playing if not arena.is_over]
+        for event in events:
+            if not self._arenas[event.arena].is_over:
+                self._logs["events"].append(event)
+        self.log_changes()
+        if len(self._playing) < len(self._arenas):
+            tracks = tracks[[not self._arenas[arena].is_over for arena in tracks["arena"]]]
+        if self._playing:
+            self._logs["tracks"].extend(tracks)
+            self._logs["frames"].append((number, t_s, latency_s * 1000, number - self._last_frame - 1))
+        self._last_frame = number
+        self.frames += 1
+
+    def log_changes(self) -> None:
+        """Log what was sent to the lights, and what the arenas and their cues have to say."""
+        self.updates += 1
+        sent = self.lighting.sent
+        while sent:
+            self._logs["light"].append(sent.pop(0))
+        for arena in self._arenas:
+            while arena.news:
+                self._logs["events"].append(arena.news.pop(0))

@@ -1,0 +1,26 @@
+"""Find a protocol by its path, or by its name in the library."""
+
+from importlib import resources
+from pathlib import Path
+
+from closedloop.description import suggestion
+from closedloop.errors import InputError
+from closedloop.files import toml
+from closedloop.protocol.protocol import Protocol
+
+LIBRARY = Path(str(resources.files("closedloop_protocols") / "library"))
+
+
+def library_names() -> list[str]:
+    return sorted(path.stem for path in LIBRARY.glob("*.toml"))
+
+
+def load_protocol(source: str | Path) -> Protocol:
+    """Read a protocol from a TOML file, or take one from the library by name."""
+    path = Path(source).expanduser()
+    if not path.is_file():
+        if str(source) not in library_names():
+            mend = "Check the path." if path.suffix else suggestion(source, library_names())
+            raise InputError(f"There is no protocol file {source}, and the library has none of that name. {mend}")
+        path = LIBRARY / f"{source}.toml"
+    return toml.load(Protocol, path)

@@ -1,0 +1,42 @@
+"""The description of the simulated camera, and of the larva in front of it."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from closedloop.description import Description, NonNegative, Point, Positive
+from closedloop_devices.cameras import CameraSettings
+
+
+class Larva(Description):
+    """The simulated larva. The defaults for its body are the medians of real third instars."""
+
+    speed_lengths_s: Positive = 0.31
+    stride_hz: Positive = 1.4
+    turn_rate_hz: NonNegative = 0.07
+    """While it runs in steady light."""
+    stop_rate_hz: NonNegative = 0.01
+    gain: float = 2.0
+    """The log of the most by which a fall in light multiplies its turn rate. 0 is blind, and below 0 it avoids light."""
+    half_response_w_m2_s: Positive = 0.05
+    """The rate of change in light that gives half the full response."""
+    start_mm: Point | None = None
+    """Without it, the larva starts near the centre."""
+    start_heading_deg: float | None = None
+
+
+class SimulatedCamera(CameraSettings):
+    """Draws simulated larvae in their dishes, with sensor noise."""
+
+    can_wait: ClassVar[bool] = True
+
+    driver: Literal["simulated"] = "simulated"
+    mm_per_px: Positive = 0.09
+    fps: float = Field(30.0, gt=0, le=2000)
+    width_px: int = Field(1024, ge=64, le=8192)
+    height_px: int = Field(1024, ge=64, le=8192)
+    noise: NonNegative = 3.0
+    """The sensor's noise, in grey levels."""
+    leak: NonNegative = 0.0
+    """Grey levels that each W/m² of stimulus adds to the image."""
+    larva: Larva = Larva()

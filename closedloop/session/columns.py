@@ -1,0 +1,71 @@
+"""Between rows in memory and the text of the session's tables."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from closedloop.errors import InputError
+from closedloop.records import NOBODY, TABLES, Quality, Rows, State
+from closedloop.session.info import Info
+
+DECIMALS = {"_mm_s": 4, "_s": 6, "_ms": 4, "_mm": 4, "_deg": 2, "": 7}
+"""By the end of a column's name: a microsecond, a tenth of a micron."""
+FORMULA_STARTS = ("=", "+", "-", "@", "'")
+
+
+def vocabulary(info: Info) -> dict[str, Any]:
+    """The words that stand in the tables for numbered things."""
+    words = {
+        "arena": [arena["name"] for arena in info["arenas"]],
+        "channel": info["channels"],
+        "state": [None if state is State.UNKNOWN else state.name.lower() for state in State],
+        "quality": [quality.name.lower() for quality in Quality],
+    }
+    return {column: pa.array(names, pa.string()) for column, names in words.items()}
+
+
+def to_table(rows: Rows, words: dict[str, Any]) -> Any:
+    """Rows exactly as they will read back from the file."""
+    return pa.table({name: _to_column(name, rows[name], words) for name in rows.dtype.names or ()})
+
+
+def _to_column(name: str, values: Rows, words: dict[str, Any]) -> Any:
+    if values.dtype.kind == "f":
+        decimals = next(places for ending, places in DECIMALS.items() if name.endswith(ending))
+        return pa.array(values.round(decimals) + 0.0, mask=np.isnan(values))  # adding zero removes its sign
+    if values.dtype.kind == "U":
+        return pa.array([_as_cell(text) for text in values.tolist()], pa.string())
+    numbers = pa.array(values.astype(np.int64), mask=values == NOBODY)
+    return words[name].take(numbers) if name in words else numbers
+
+
+def _as_cell(text: str) -> str | None:
+    """On one line, and behind an apostrophe if a spreadsheet would take it for a formula."""
+    text = " ".join(text.split())
+    return "'" + text if text.startswith(FORMULA_STARTS) else text or None
+
+
+def to_csv(table: Any) -> bytes:
+    quoting = "needed" if "detail" in table.column_names else "none"  # only free text can hold a comma
+    sink = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting))
+    return bytes(sink.getvalue())
+
+
+def from_csv(folder: Path, table: str, columns: list[str] | None = None) -> Any:
+    """Read a table, without a last row that is still being written or was cut short."""
+    path, dtype = folder / f"{table}.csv", TABLES[table]
+    kinds = {"f": pa.float64(), "i": pa.int64(), "b": pa.bool_(), "U": pa.string()}
+    types = {name: kinds[dtype[name].kind] for name in dtype.names or ()}
+    types |= dict.fromkeys(["arena", "channel", "state", "quality"], pa.string())
+    options = pyarrow.csv.ConvertOptions(
+        column_types=types, include_columns=columns, null_values=[""], strings_can_be_null=True
+    )
+    try:
+        data = path.read_bytes()
+        return pyarrow.csv.read_csv(pa.py_buffer(data)[: data.rfind(b"\n") + 1], convert_options=options)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{path} cannot be read ({error}). Restore it from a copy.") from error

@@ -1,0 +1,67 @@
+"""A simulated larva as a record, and its own stream of random numbers. A point is x + 1j * y, in millimetres."""
+
+import math
+
+import numpy as np
+
+from closedloop.compiled import Record, kernel
+from closedloop.records import NODES
+
+RUNNING, STOPPED, CASTING = range(3)
+STAGES = 4
+
+LARVA = np.dtype(
+    [
+        # What it is like: see `rig.Larva`.
+        ("length_mm", float),
+        ("speed_lengths_s", float),
+        ("stride_hz", float),
+        ("turn_rate_hz", float),
+        ("stop_rate_hz", float),
+        ("gain", float),
+        ("half_response_w_m2_s", float),
+        ("arena", int),
+        ("dish_radius_mm", float),
+        # What it is doing.
+        ("random", np.uint64),
+        ("t_s", float),
+        ("mode", int),
+        ("mode_s", float),  # time in this mode
+        ("lasts_s", float),
+        ("phase", float),  # of the stride
+        ("heading", complex),
+        ("wander", float),  # curvature of its path, in radians a body length
+        ("spine", complex, NODES),  # head first, without the cast
+        ("midline", complex, NODES),  # with it
+        ("cast", float),  # radians
+        ("cast_from", float),
+        ("cast_to", float),
+        ("turns", int),
+        ("turn_s", float),  # the true onset of the last one
+        # What it senses.
+        ("light_w_m2", float),
+        ("stages", float, STAGES),
+        ("liking", float),  # from -1 to 1: whether things are getting better
+    ],
+    align=True,
+)
+
+
+@kernel
+def chance(larva: Record) -> float:
+    """Uniform from 0 to 1, by SplitMix64."""
+    larva.random += np.uint64(0x9E3779B97F4A7C15)
+    bits = larva.random
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float((bits ^ (bits >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+
+
+@kernel
+def size(point: complex) -> float:
+    return math.sqrt(point.real**2 + point.imag**2)
+
+
+@kernel
+def rotation(angle: float) -> complex:
+    return complex(math.cos(angle), math.sin(angle))

@@ -1,0 +1,69 @@
+"""Which end is the head. Continuity carries the belief from frame to frame; travel, taper and casts move it."""
+
+from closedloop.compiled import Record, kernel
+from closedloop.tracking.body import copy_body, reverse
+from closedloop.tracking.state import LAST, MID, clamp, cross, dot, unit
+
+INTERVAL_S = 0.1
+"""Evidence is weighed no more often than this, so that it counts the same at every frame rate."""
+SURE = 1.5
+CERTAIN = 12.0
+"""Belief stops here. It outlasts a few strides of backing up, yet a wrong one is undone in seconds."""
+PER_BODY_LENGTH = 12.0
+PER_RADIAN = 2.0
+PER_TAPER_S = 6.0
+
+
+@kernel
+def begin(larva: Record, t_s: float) -> None:
+    larva.belief, larva.head_known = 0.0, False
+    larva.weighed_s = t_s
+    copy_body(larva.body, larva.weighed)
+
+
+@kernel
+def weigh(larva: Record, t_s: float) -> None:
+    elapsed_s = t_s - larva.weighed_s
+    if elapsed_s < INTERVAL_S - 1e-3:
+        return
+    body, before = larva.body, larva.weighed
+    evidence = (
+        PER_BODY_LENGTH * _travel(body, before)
+        + PER_RADIAN * _casting(body, before)
+        + PER_TAPER_S * _taper(body) * min(elapsed_s, 1.0)
+    )
+    larva.belief = clamp(larva.belief + evidence, -CERTAIN, CERTAIN)
+    if larva.belief < -SURE:
+        reverse(body)
+        larva.belief = -larva.belief
+        larva.swapped = larva.head_known
+    larva.head_known = larva.head_known or larva.belief > SURE
+    larva.weighed_s = t_s
+    copy_body(body, before)
+
+
+@kernel
+def _travel(body: Record, before: Record) -> float:
+    """Body lengths crawled towards the first node."""
+    axis = unit(body.midline[MID - 2] - body.midline[MID + 2])
+    return clamp(dot(body.centroid - before.centroid, axis) / body.length, -0.3, 0.3)
+
+
+@kernel
+def _casting(body: Record, before: Record) -> float:
+    """How much further the first end has swung than the last, in radians."""
+    return _swing(body, before, 0, MID - 1) - _swing(body, before, LAST, MID + 1)
+
+
+@kernel
+def _swing(body: Record, before: Record, tip: int, root: int) -> float:
+    now, then = body.midline[tip] - body.midline[root], before.midline[tip] - before.midline[root]
+    return min(abs(cross(unit(then), unit(now))), 0.5)
+
+
+@kernel
+def _taper(body: Record) -> float:
+    """How much narrower the first end is than the last."""
+    front = body.widths[1] + body.widths[2] + body.widths[3]
+    back = body.widths[LAST - 1] + body.widths[LAST - 2] + body.widths[LAST - 3]
+    return clamp((back - front) / (back + front + 1e-12), -0.15, 0.15)

@@ -1,0 +1,126 @@
+"""Cut the neighbourhood of one animal out of a frame, with the background taken away."""
+
+import numpy as np
+
+from closedloop.compiled import Array, Record, kernel
+from closedloop.tracking.state import PATCH
+
+CLUTTER = 0.15
+"""Background that stands out by less than this share of the animal's contrast is noise, and is not subtracted."""
+
+
+@kernel
+def place(work: Record, left: float, top: float, right: float, bottom: float) -> None:
+    """Set where the patch lies, as far as the image and the patch's size allow."""
+    scene, box = work.scene, work.box
+    box.left = min(max(int(left), 0), scene.columns - 1)
+    box.top = min(max(int(top), 0), scene.rows - 1)
+    wanted = min((int(right) + 1 - box.left + 7) // 8 * 8, PATCH - 2)  # whole SIMD registers
+    box.right = min(box.left + max(wanted, 1), scene.columns)
+    box.bottom = max(min(int(bottom) + 1, box.top + PATCH - 2, scene.rows), box.top + 1)
+
+
+@kernel
+def origin(work: Record) -> complex:
+    """The point of the image at the patch's first cell, which belongs to its empty border."""
+    return complex(work.box.left - 1, work.box.top - 1)
+
+
+@kernel
+def read_cells(image: Array, work: Record, row: int, left: int, cells: Array) -> None:
+    """Fill `cells` from one row of cells. `image` holds raw bytes, so that one compiled form reads every depth."""
+    scene = work.scene
+    across = scene.cell_px * scene.channels
+    if across == 1 and not scene.deep:
+        pixels = image[row, left:]
+        for i in range(len(cells)):
+            cells[i] = scene.sign * np.float32(pixels[i])
+        return
+    size = 2 if scene.deep else 1
+    at_once = len(work.line) // (across * size)
+    for first in range(0, len(cells), at_once):
+        part = cells[first : first + at_once]
+        line = work.line[: len(part) * across * size]
+        line[:] = 0
+        for image_row in range(row * scene.cell_px, (row + 1) * scene.cell_px):
+            pixels = image[image_row, (left + first) * across * size :]
+            for i in range(len(line)):
+                line[i] += np.float32(pixels[i])
+        _sum_across(line, part, across, scene.deep, scene.sign / (across * scene.cell_px))
+
+
+@kernel
+def _sum_across(line: Array, cells: Array, across: int, deep: bool, weight: float) -> None:
+    if deep:
+        for i in range(len(line) // 2):
+            line[i] = line[2 * i] + np.float32(256) * line[2 * i + 1]
+    cells[:] = 0
+    for offset in range(across):
+        samples = line[offset:]
+        for i in range(len(cells)):
+            cells[i] += samples[np.uint64(i * across)]
+    for i in range(len(cells)):
+        cells[i] *= np.float32(weight)
+
+
+@kernel
+def ranked(values: Array, rank: int) -> float:
+    """The value with `rank` others below it. This sorts `values`."""
+    for i in range(1, len(values)):
+        for j in range(i, 0, -1):  # no early exit: min and max cost less than a mispredicted branch
+            low, high = min(values[j - 1], values[j]), max(values[j - 1], values[j])
+            values[j - 1], values[j] = low, high
+    return float(values[rank])
+
+
+@kernel
+def _floor(cells: Array, top: int, left: int, rows: int, columns: int, samples: Array) -> float:
+    """The level around the edge of a box. It is below the median, since clutter and neighbours are bright."""
+    for i in range(3):
+        row, column = (rows - 1) * i // 3, (columns - 1) * i // 3
+        samples[4 * i] = cells[top, left + column]
+        samples[4 * i + 1] = cells[top + row, left + columns - 1]
+        samples[4 * i + 2] = cells[top + rows - 1, left + columns - 1 - column]
+        samples[4 * i + 3] = cells[top + rows - 1 - row, left]
+    ranked(samples[:12], 0)
+    return float(samples[3] + samples[4] + samples[5] + samples[6]) / 4
+
+
+@kernel
+def cut(image: Array, background: Array, work: Record, contrast: float) -> None:
+    """Fill the patch with what stands above the background, inside a border of zeros.
+
+    Image and background are each taken relative to their own level nearby, so drifting light and a stimulus that
+    leaks into the image cancel in the frame in which they happen.
+    """
+    box, patch = work.box, work.patch
+    rows, columns = box.bottom - box.top, box.right - box.left
+    for row in range(rows):
+        read_cells(image, work, box.top + row, box.left, patch[row + 1, 1 : columns + 1])
+    work.floor = _floor(patch, 1, 1, rows, columns, work.samples)
+    work.background_floor = _floor(background, box.top, box.left, rows, columns, work.samples)
+    floor, background_floor = np.float32(work.floor), np.float32(work.background_floor)
+    noise = np.float32(CLUTTER * contrast)
+    for row in range(rows):
+        cells, behind = patch[row + 1, 1:], background[box.top + row, box.left :]
+        for i in range(columns):
+            clutter = behind[i] - background_floor
+            cells[i] -= floor + (clutter if clutter > noise else np.float32(0))
+        patch[row + 1, 0] = patch[row + 1, columns + 1] = 0
+    patch[0, : columns + 2] = 0
+    patch[rows + 1, : columns + 2] = 0
+
+
+@kernel
+def value_at(work: Record, point: complex) -> float:
+    """The patch at a point of the image: zero outside it."""
+    local = point - origin(work)
+    box = work.box
+    if not (0 <= local.real < box.right - box.left + 1 and 0 <= local.imag < box.bottom - box.top + 1):
+        return 0.0
+    column, row = int(local.real), int(local.imag)
+    across, down = local.real - column, local.imag - row
+    patch = work.patch
+    upper = patch[row, column] * (1 - across) + patch[row, column + 1] * across
+    lower = patch[row + 1, column] * (1 - across) + patch[row + 1, column + 1] * across
+    return float(upper * (1 - down) + lower * down)

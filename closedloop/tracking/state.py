@@ -1,0 +1,139 @@
+"""The tracker's memory, as records that compiled code reads by name.
+
+Inside the tracker, lengths are in cells: blocks of pixels, sized so that a larva is about 45 cells long at most
+magnifications. A point is a complex number, column + 1j * row, whole at the centre of a cell.
+"""
+
+import math
+
+import numpy as np
+
+from closedloop.compiled import Record, kernel
+from closedloop.records import NODES
+
+PATCH = 328
+"""The largest side of a patch, in cells. It is no multiple of 64, whose rows would share cache lines."""
+MOST_POINTS = 4096
+MOST_SEEDS = 256
+RING = 48
+"""Evenly spaced points around an outline, among which its ends are sought."""
+MID = NODES // 2
+LAST = NODES - 1
+
+FREE, CANDIDATE, SHOWN = range(3)
+
+BOX = np.dtype([("left", int), ("top", int), ("right", int), ("bottom", int)], align=True)
+"""Right and bottom are exclusive."""
+
+BODY = np.dtype(
+    [
+        ("midline", complex, NODES),  # head first, as far as that is known
+        ("widths", float, NODES),
+        ("centroid", complex),
+        ("area", float),
+        ("length", float),
+        ("contrast", float),
+        ("box", BOX),
+    ],
+    align=True,
+)
+
+LARVA = np.dtype(
+    [
+        ("role", int),  # FREE, CANDIDATE or SHOWN
+        ("arena", int),
+        ("animal", int),
+        ("quality", int),
+        ("body", BODY),  # as last seen
+        ("seen_s", float),
+        ("born_s", float),
+        ("likeness", float),
+        ("usual_area", float),
+        ("usual_length", float),
+        ("usual_contrast", float),
+        ("first_ends", complex, 2),
+        ("has_moved", bool),  # so it is no mark on the dish
+        ("belief", float),  # log odds that the midline's first node is the head
+        ("head_known", bool),
+        ("swapped", bool),
+        ("weighed", BODY),  # as it was when evidence for the head was last weighed
+        ("weighed_s", float),
+    ],
+    align=True,
+)
+
+ARENA = np.dtype([("center", complex), ("half_width", float), ("half_height", float), ("round", bool)], align=True)
+
+SCENE = np.dtype(
+    [
+        ("mm_per_cell", float),
+        ("cell_px", int),
+        ("channels", int),
+        ("deep", bool),  # two bytes a sample
+        ("sign", np.float32),  # makes the animal the bright one
+        ("x_sign", float),
+        ("columns", int),
+        ("rows", int),
+        ("body_length", float),
+        ("animals", int),  # in each arena
+        ("faintest", float),  # the least contrast that stands clear of the noise
+        ("next_animal", int),
+        ("sweep_row", int),
+        ("last_s", float),
+    ],
+    align=True,
+)
+
+WORK = np.dtype(
+    [
+        ("scene", SCENE),
+        ("box", BOX),  # where the patch lies
+        ("floor", float),  # the image's level around the patch
+        ("background_floor", float),
+        ("body", BODY),  # the last one measured
+        ("points", int),
+        ("seeds", int),
+        ("samples", float, 16),
+        ("ring", complex, RING),
+        ("sharpness", float, RING),
+        ("head_score", float, RING),
+        ("tail_score", float, 2 * RING),
+        ("seed", complex, MOST_SEEDS),
+        ("seed_contrast", float, MOST_SEEDS),
+        ("outline", complex, MOST_POINTS + 1),  # closed: the first point is repeated at the end
+        ("arc", float, MOST_POINTS + 1),
+        ("line", np.float32, PATCH * 64),
+        ("patch", np.float32, (PATCH, PATCH)),
+    ],
+    align=True,
+)
+
+
+@kernel
+def dot(a: complex, b: complex) -> float:
+    return a.real * b.real + a.imag * b.imag
+
+
+@kernel
+def cross(a: complex, b: complex) -> float:
+    return a.real * b.imag - a.imag * b.real
+
+
+@kernel
+def norm(a: complex) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@kernel
+def unit(a: complex) -> complex:
+    return a * (1 / (norm(a) + 1e-12))
+
+
+@kernel
+def clamp(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@kernel
+def holds(box: Record, point: complex) -> bool:
+    return bool(box.left <= point.real <= box.right - 1 and box.top <= point.imag <= box.bottom - 1)

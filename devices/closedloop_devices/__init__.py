@@ -1,0 +1,1 @@
+"""Cameras and lights. Each has settings that open it, and knows nothing of protocols."""

@@ -1,0 +1,46 @@
+"""A light with no hardware."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from closedloop_devices.lights.light import LightSettings
+from closedloop_devices.ports import Ports
+
+
+class SimulatedLight(LightSettings):
+    """A light with no hardware. It shines on the simulated larva, if there is one."""
+
+    driver: Literal["simulated"] = "simulated"
+    steps: int = Field(50_000, ge=1, le=65_535)
+    """Output levels above dark."""
+    connected: bool = True
+    """False is an unplugged LED: levels are sent and logged, and the larva senses none."""
+
+    @property
+    def link(self) -> None:
+        return None
+
+    @property
+    def write_s(self) -> float:
+        return 0.0
+
+    @property
+    def usual_steps(self) -> int:
+        return self.steps
+
+    def open(self, ports: Ports) -> "Nowhere":
+        return Nowhere(self.steps)
+
+    def force_dark(self, ports: Ports) -> None:
+        """It went out with the process that held it."""
+
+
+class Nowhere:
+    """Takes levels as a light would, and sends them nowhere."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+
+    def write(self, code: int) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""The protocol library and example rigs, as data."""

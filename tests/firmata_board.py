@@ -1,4 +1,4 @@
-"""A stand-in for an Uno with StandardFirmata on a pty, written from the protocol's documents and not from the driver."""
+"""A stand-in for an Uno with StandardFirmata on a pty, written from the protocol's documents, not from the driver."""
 
 import os
 import select

@@ -8,7 +8,7 @@ from typing import Any
 from closedloop.protocol import Protocol
 from closedloop.rig import Rig, SimulatedCamera
 from closedloop.stimulus import Context, Cue, seeds
-from closedloop.stimulus.cue import Seeded
+from closedloop.stimulus.cue import SeededCue
 from closedloop.stimulus.mixer import Part, gated_by
 
 
@@ -48,7 +48,7 @@ class Plan:
     def seeds(self, arena: ArenaPlan) -> dict[str, int]:
         """A cue's seed depends on its own name alone, so adding a cue changes no other."""
         cues = self.protocol.cues_in(arena.condition)
-        frozen = {name: cue.seed for name, cue in cues.items() if isinstance(cue, Seeded)}
+        frozen = {name: cue.seed for name, cue in cues.items() if isinstance(cue, SeededCue)}
         return {
             name: seeds.derive(self.seed, "cue", arena.name, name) if own is None else own
             for name, own in frozen.items()

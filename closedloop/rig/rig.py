@@ -60,7 +60,7 @@ class Rig(Description):
     def _is_measured(self) -> Self:
         if self.camera.mm_per_px is None:
             raise Mistake(
-                "the scale is missing, and is never guessed. Film a ruler on the agar, and give millimetres over pixels",
+                "the scale is missing, and is never guessed. Film a ruler on the agar, and give mm over pixels",
                 *("camera", "mm_per_px"),
             )
         for name, light in self.light.items():

@@ -16,9 +16,9 @@ class Larva(Description):
     turn_rate_hz: NonNegative = 0.07
     """While it runs in steady light."""
     stop_rate_hz: NonNegative = 0.01
-    gain: float = 2.0
-    """The log of the most by which a fall in light multiplies its turn rate. 0 is blind, and below 0 it avoids light."""
-    half_response_w_m2_s: Positive = 0.05
+    gain: float = 2.3
+    """The log of the most by which a fall in light multiplies its turn rate. 0 is blind; below 0 it avoids light."""
+    half_response_w_m2_s: Positive = 0.02
     """The rate of change in light that gives half the full response."""
     start_mm: Point | None = None
     """Without it, the larva starts near the centre."""

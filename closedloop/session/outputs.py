@@ -17,5 +17,5 @@ def output_folder(out: Path) -> Iterator[Path]:
         yield folder
     except OSError as error:
         raise InputError(
-            f"{error.filename or folder} cannot be written: {error.strerror}. Close it if it is open, or choose another."
+            f"{error.filename or folder} cannot be written: {error.strerror}. Close it, or choose another folder."
         ) from error

@@ -41,7 +41,9 @@ class Cue(Description):
         """The most that it can ask for at each time, whatever the animal does and whichever seed is drawn."""
 
 
-class Seeded(Description):
+class SeededCue(Cue):
+    """A cue that draws random numbers."""
+
     seed: Seed | None = None
     """Freezes the sequence. Without it each run draws a new one, and records it."""
 

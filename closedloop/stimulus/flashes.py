@@ -7,11 +7,11 @@ from pydantic import model_validator
 
 from closedloop.description import Name, NonNegative, Positive
 from closedloop.stimulus import seeds
-from closedloop.stimulus.cue import Context, Seeded, TimedCue
+from closedloop.stimulus.cue import Context, SeededCue, TimedCue
 from closedloop.stimulus.timeline import Timeline, steps_in
 
 
-class Flashes(Seeded, TimedCue):
+class Flashes(TimedCue, SeededCue):
     """Flashes that never overlap, on a grid, with exponential gaps of at least one grid step."""
 
     kind: Literal["flashes"] = "flashes"

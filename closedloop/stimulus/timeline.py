@@ -17,7 +17,7 @@ class Timeline:
     """Levels, each held until the next. It is dark before the first, and it is its own runner."""
 
     def __init__(self, times_s: ArrayLike, levels: ArrayLike) -> None:
-        times_s = np.r_[0.0, np.round(times_s, 9)]  # so that edges meant to coincide do
+        times_s = np.r_[0.0, np.asarray(times_s, float).round(9)]  # so that edges meant to coincide do
         levels = np.r_[0.0, np.asarray(levels, float)]
         last_at_its_time = np.r_[np.diff(times_s) > 0, True]
         times_s, levels = times_s[last_at_its_time], levels[last_at_its_time]

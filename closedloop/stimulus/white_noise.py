@@ -7,7 +7,7 @@ from pydantic import model_validator
 
 from closedloop.description import NonNegative, Positive
 from closedloop.stimulus import seeds
-from closedloop.stimulus.cue import Context, Seeded, TimedCue
+from closedloop.stimulus.cue import Context, SeededCue, TimedCue
 from closedloop.stimulus.timeline import Timeline, steps_in
 
 
@@ -29,7 +29,7 @@ class Noise(TimedCue):
         return Timeline.steady(self.high_w_m2)
 
 
-class WhiteNoise(Seeded, Noise):
+class WhiteNoise(Noise, SeededCue):
     """Independent levels at a fixed rate."""
 
     kind: Literal["white_noise"] = "white_noise"

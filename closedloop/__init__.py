@@ -7,12 +7,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from closedloop.analysis.senses import sensed as sensed
     from closedloop.errors import InputError as InputError
     from closedloop.errors import RunFailed as RunFailed
+    from closedloop.experiment.checking import check as check
     from closedloop.experiment.running import run as run
+    from closedloop.experiment.simulating import simulate as simulate
     from closedloop.experiment.tracking import track as track
     from closedloop.protocol import Protocol as Protocol
     from closedloop.protocol import load_protocol as load_protocol
+    from closedloop.rig import Larva as Larva
     from closedloop.rig import Rig as Rig
     from closedloop.rig import load_rig as load_rig
     from closedloop.session.session import Session as Session
@@ -21,15 +25,19 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "InputError": "errors",
+    "Larva": "rig",
     "Protocol": "protocol",
     "Rig": "rig",
     "RunFailed": "errors",
     "Session": "session.session",
     "Tracker": "tracking",
+    "check": "experiment.checking",
     "load_protocol": "protocol",
     "load_rig": "rig",
     "load_session": "session.session",
     "run": "experiment.running",
+    "sensed": "analysis.senses",
+    "simulate": "experiment.simulating",
     "track": "experiment.tracking",
 }
 __all__ = list(_HOMES)

@@ -2,9 +2,9 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
@@ -22,6 +22,12 @@ class Description(BaseModel):
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
     )
+
+    @model_serializer(mode="wrap")
+    def _keep_tags(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """The keys that say which kind it is come first, and stay even where defaults are left out."""
+        tags = {key: getattr(self, key) for key in ("kind", "shape") if key in type(self).model_fields}
+        return tags | dict(serialize(self))
 
 
 class Mistake(ValueError):

@@ -14,3 +14,6 @@ class RunFailed(RuntimeError):
         super().__init__(reason if path is None else f"{reason}\nThe data so far is in {path}")
         self.reason = reason
         self.path = path
+
+    def __reduce__(self) -> tuple[type, tuple[str, Path | None]]:
+        return RunFailed, (self.reason, self.path)

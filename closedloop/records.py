@@ -1,7 +1,9 @@
 """The rows that pass between the parts of the engine, and into the session's tables."""
 
+from collections.abc import Callable
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeAlias
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,6 +55,14 @@ class Pose(NamedTuple):
     speed_mm_s: float
     state: int
     quality: int
+
+
+BodyPoint = Literal["head", "centroid", "midpoint", "tail"]
+
+
+def point_getter(at: BodyPoint) -> Callable[[Pose], tuple[float, float]]:
+    x_index = Pose._fields.index(f"{at.removesuffix('point')}_x_mm")
+    return cast(Callable[[Pose], tuple[float, float]], itemgetter(x_index, x_index + 1))
 
 
 class Event(NamedTuple):

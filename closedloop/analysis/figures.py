@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from closedloop.analysis.tta import Curve
 from closedloop.records import Floats
 from closedloop.session.session import Session
-from closedloop.stimulus import Cue
+from closedloop.stimulus import Context, Cue
 from closedloop.stimulus.fields import Field
 
 RED, BLUE, INK = "#D55E00", "#0072B2", "#222222"
@@ -18,8 +18,8 @@ RED, BLUE, INK = "#D55E00", "#0072B2", "#222222"
 UNITS = {"level": "Light (W/m²)", "derivative": "Change in light (W/m² per s)"}
 
 
-def save(figure: Figure, path: Path) -> Path:
-    figure.savefig(path, dpi=200)
+def save(figure: Figure, path: Path, dpi: int = 200) -> Path:
+    figure.savefig(path, dpi=dpi)
     return path
 
 
@@ -37,7 +37,7 @@ def triggered_averages(curves: Sequence[Curve], truth: Floats | None = None) -> 
         if truth is not None:
             fitted = np.polyval(np.polyfit(truth, average.mean, 1), truth)
             axes.plot(average.lags_s, fitted, "--", color=BLUE, label="True filter, scaled")
-        title = ", ".join(str(labels[key]) for key in ("protocol", "condition", "channel") if key in labels)
+        title = ", ".join(str(labels[key]) for key in ("protocol", "condition", "group", "channel") if labels.get(key))
         axes.set_title((title or "Turn-triggered average") + (" (simulated)" if labels.get("simulated") else ""))
         axes.set(xlabel="Time from the turn's onset (s)", ylabel=UNITS[curve.signal])
         axes.spines[["top", "right"]].set_visible(False)
@@ -50,8 +50,7 @@ def path_over_field(session: Session, field: Cue, half_width_mm: float = 45.0) -
     figure = Figure(figsize=(5.6, 4.8), layout="constrained")
     axes, tracks = figure.add_subplot(), session.tracks
     side_mm = np.linspace(-half_width_mm, half_width_mm, 181)
-    shape = np.vectorize(field.make_shape())
-    w_m2 = field.peak_w_m2 * shape(side_mm - field.center_mm[0], side_mm[:, None] - field.center_mm[1])
+    w_m2 = np.vectorize(field.w_m2(Context(0)))(side_mm, side_mm[:, None])
     figure.colorbar(axes.pcolormesh(side_mm, side_mm, w_m2, cmap="OrRd", vmax=1.3 * w_m2.max()), label=UNITS["level"])
     axes.plot(tracks["head_x_mm"], tracks["head_y_mm"], color=INK, linewidth=0.6, label="Head")
     axes.plot(*tracks[["centroid_x_mm", "centroid_y_mm"]].dropna().iloc[0], "o", color=BLUE, label="Start")

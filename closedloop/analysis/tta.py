@@ -63,7 +63,7 @@ def from_sessions(
             averages.feed(session.light, session.events, end_s)
     curves = []
     for number, (kind, pool) in enumerate(pools.items(), 1):
-        labels = {"protocol": kind.protocol, "condition": kind.condition, "channel": kind.channel}
+        labels = {"protocol": kind.protocol, "condition": kind.condition, "group": kind.group, "channel": kind.channel}
         counts = {"simulated": kind.simulated, "dishes": len(pool.members), "curve": number}
         curves.append(Curve(pool.sums.average(), kind.signal, pool.left_out, {**labels, **counts}))
     return _with_turns(curves, notes)

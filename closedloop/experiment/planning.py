@@ -1,64 +1,113 @@
 """From what the user asked for to a plan that is known to be playable."""
 
+import itertools
 import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 from closedloop.description import suggestion
 from closedloop.errors import InputError
+from closedloop.experiment.checks import refuse_problems
+from closedloop.experiment.schedule import Turn, read_series, repeats_by_turn
+from closedloop.experiment.stand_in import simulated_rig
+from closedloop.files.toml import with_paths
 from closedloop.loop.plan import ArenaPlan, Plan
-from closedloop.protocol import Protocol, load_protocol
-from closedloop.rig import Rig, SimulatedCamera, load_rig
-from closedloop.rig.calibration import ROUNDING, limit_w_m2
-from closedloop.stimulus.mixer import peak
-from closedloop_devices.lights import SimulatedLight
+from closedloop.protocol import Animal, Protocol, load_protocol
+from closedloop.rig import Rig, load_rig
+from closedloop.stimulus import Manual
 
-SIMULATED_MAX_W_M2 = 250.0
-"""Above the brightest published stimulus, 207 W/m² (Schulze et al. 2015)."""
-
-
-def simulated_rig(protocol: Protocol, camera: SimulatedCamera | None = None) -> Rig:
-    """A simulated rig with a light for each of the protocol's channels."""
-    channels = [cue.channel for cue in protocol.cue.values() if cue.channel] or ["red"]
-    light = SimulatedLight(calibration=((0, 0), (1, SIMULATED_MAX_W_M2)))
-    return Rig(name="simulated", camera=camera or SimulatedCamera(), light=dict.fromkeys(channels, light))
+ProtocolSource: TypeAlias = Protocol | str | Path
+RigSource: TypeAlias = Rig | str | Path | None
+Choice: TypeAlias = str | Sequence[str] | None
+"""One name for all arenas, or one for each."""
 
 
-def make_plan(
-    protocol: Protocol | str | Path,
-    condition: str | None,
-    rig: Rig | str | Path | None,
-    seed: int | None,
-    fast: bool,
-) -> Plan:
-    protocol = protocol if isinstance(protocol, Protocol) else load_protocol(protocol)
-    rig = rig if isinstance(rig, Rig) else simulated_rig(protocol) if rig is None else load_rig(rig)
-    names = protocol.condition_names
-    if condition is None and len(names) > 1:
-        raise InputError(f"{protocol.name} has several conditions. Choose one with --condition: {', '.join(names)}.")
-    if condition is not None and condition not in names:
-        raise InputError(f'{protocol.name} has no condition "{condition}". {suggestion(condition, names)}')
+def as_protocol(source: ProtocolSource) -> Protocol:
+    return with_paths(source, _absolute) if isinstance(source, Protocol) else load_protocol(source)
+
+
+def _absolute(path: Path) -> Path:
+    return path.expanduser().resolve()
+
+
+def checked_plan(protocol: ProtocolSource, rig: RigSource, seed: int | None, fast: bool, drawn: bool = True) -> Plan:
+    """A plan with no arenas filled yet, whose every condition the rig can play."""
+    protocol = as_protocol(protocol)
+    rig = (
+        simulated_rig(protocol)
+        if rig is None
+        else with_paths(rig, _absolute)
+        if isinstance(rig, Rig)
+        else load_rig(rig)
+    )
+    if protocol.animals:
+        rig = rig.model_copy(update={"tracking": rig.tracking.model_copy(update={"animals": protocol.animals})})
     if fast and not rig.camera.can_wait:
         raise InputError(f"--fast is for simulated and recorded rigs, and {rig.name} has a live camera.")
-    arenas = tuple(ArenaPlan(name, condition or names[0]) for name in rig.arena_names)
-    plan = Plan(protocol, rig, arenas, secrets.randbits(48) if seed is None else seed, fast)
-    for arena in arenas:
-        _check_lights(plan, arena)
+    plan = Plan(protocol, rig, (), secrets.randbits(48) if seed is None else seed, fast, drawn)
+    refuse_problems(plan)
     return plan
 
 
-def _check_lights(plan: Plan, arena: ArenaPlan) -> None:
-    lights = plan.rig.lights_in(arena.name)
-    for name, cue in plan.protocol.cues_in(arena.condition).items():
-        channel = plan.channel_of(cue, arena)
-        if channel not in lights:
-            raise InputError(
-                f"cue.{name}.channel must name a light of the rig {plan.rig.name}. {suggestion(channel, lights)}"
-            )
-    for channel, light in lights.items():
-        parts = plan.parts(arena, channel)
-        brightest = peak(parts, plan.protocol.duration_s)
-        if brightest > limit_w_m2(light) + ROUNDING:
-            raise InputError(
-                f"{' + '.join(parts)} can reach {brightest:g} W/m², above the limit of {limit_w_m2(light):g} W/m² for "
-                f"light.{channel}, which is its max_w_m2 or the top of its calibration. Lower the level."
-            )
+def assign(plan: Plan, out: Path, condition: Choice, group: Choice, animal: Animal) -> Plan:
+    """Give each arena the condition and group that were asked for. What was not asked for is the next one due."""
+    protocol, arenas = plan.protocol, plan.rig.arena_names
+    conditions = _for_each_arena("condition", condition, protocol.condition_names, arenas)
+    groups = _for_each_arena("group", group, list(protocol.groups), arenas)
+    every = list(repeats_by_turn(protocol))
+    is_free = (condition is None and (len(every) > 1 or protocol.schedule.repeats)) or (protocol.groups and not group)
+    ahead = list(itertools.islice(read_series(plan, out, animal).due(), len(every) * 100)) if is_free else []
+    if is_free and not ahead and condition is None:
+        raise InputError(f"The series {protocol.name} in {out} is complete. For one more run, give --condition.")
+    turns = []
+    for wanted in zip(conditions, groups, strict=True):
+        turns.append(turn := _first_match([*ahead, *every], *wanted, protocol, animal))
+        if turn in ahead:
+            ahead.remove(turn)
+    plan = fill(plan, turns, animal)
+    return replace(plan, to_confirm=() if plan.simulated else tuple(_to_confirm(plan, group is not None)))
+
+
+def fill(plan: Plan, turns: Iterable[Turn], animal: Animal) -> Plan:
+    arenas = []
+    for name, turn in zip(plan.rig.arena_names, turns, strict=False):
+        group = plan.protocol.groups.get(turn.group or "", Animal())
+        details = group.model_dump(include=set(Animal.model_fields)) | animal.model_dump(exclude_none=True)
+        arenas.append(ArenaPlan(name, *turn, Animal(**details)))
+    return replace(plan, arenas=tuple(arenas))
+
+
+def _for_each_arena(what: str, choice: Choice, known: list[str], arenas: list[str]) -> Sequence[str | None]:
+    names = [choice] if choice is None or isinstance(choice, str) else list(choice)
+    for name in names:
+        if name is not None and name not in known:
+            raise InputError(f'The protocol has no {what} "{name}". {suggestion(name, known)}')
+    if len(names) not in (1, len(arenas)):
+        raise InputError(f"Give one {what}, or one for each arena: {', '.join(arenas)}.")
+    return names * (len(arenas) // len(names))
+
+
+def _first_match(
+    turns: list[Turn], condition: str | None, group: str | None, protocol: Protocol, animal: Animal
+) -> Turn:
+    given = animal.model_dump(exclude_none=True)
+    for turn in turns:
+        details = protocol.groups.get(turn.group or "", Animal()).model_dump(exclude_none=True)
+        agrees = all(details.get(key, value) == value for key, value in given.items())
+        if agrees and condition in (None, turn.condition) and group in (None, turn.group):
+            return turn
+    described = ", ".join(f"{key} {value}" for key, value in given.items())
+    raise InputError(f"The animals ({described}) are not those of {f'the group {group}' if group else 'any group'}.")
+
+
+def _to_confirm(plan: Plan, group_is_given: bool) -> Iterable[str]:
+    """A manual cue that a condition lacks must be confirmed as absent, since the last dish may have had it."""
+    manual = {name: cue for name, cue in plan.protocol.cue.items() if isinstance(cue, Manual)}
+    for arena in plan.arenas:
+        where, present = f"{arena.name}: " * (len(plan.arenas) > 1), plan.protocol.cues_in(arena.condition)
+        if arena.group and not group_is_given:
+            yield f"{where}The larvae are of the group {arena.group}."
+        for name, cue in manual.items():
+            yield where + ((cue.instruction or f"{name} is in place.") if name in present else f"There is no {name}.")

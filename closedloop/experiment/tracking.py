@@ -1,6 +1,5 @@
 """Track a recording, with the same step as a run and no light."""
 
-import re
 from pathlib import Path
 from typing import Literal
 
@@ -8,7 +7,7 @@ from closedloop.experiment.running import Watcher, run_plan
 from closedloop.files.mistakes import checked
 from closedloop.loop.plan import ArenaPlan, Plan
 from closedloop.protocol import Protocol
-from closedloop.protocol.protocol import LONGEST_S, ONLY_CONDITION
+from closedloop.protocol.protocol import LONGEST_S, ONLY_CONDITION, as_name
 from closedloop.rig import Rig
 from closedloop.session.session import Session
 
@@ -29,7 +28,7 @@ def track(
     camera = {"driver": "video", "path": path, "fps": fps, "mm_per_px": mm_per_px}
     tracking = {"animals": animals, "polarity": polarity, "body_length_mm": body_length_mm}
     rig = checked(Rig, {"name": "recording", "camera": camera, "tracking": tracking})
-    name = re.sub(r"\W+", "-", path.stem)[:60].strip("-") or "recording"
+    name = as_name(path.stem)
     arenas = tuple(ArenaPlan(arena, ONLY_CONDITION) for arena in rig.arena_names)
     plan = Plan(Protocol(name=name, duration_s=LONGEST_S), rig, arenas, seed=0, fast=True, watch_only=True)
     return run_plan(plan, Path(out), watch)

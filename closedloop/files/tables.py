@@ -3,7 +3,7 @@
 import csv
 import io
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,8 +56,11 @@ class Table:
 
 
 def read_table(path: Path, required: Sequence[str]) -> Table:
-    """Read the table whose header names all the `required` columns."""
-    text = read_text(path)
+    return parse_table(path, read_text(path), required)
+
+
+def parse_table(path: Path, text: str, required: Sequence[str]) -> Table:
+    """The table whose header names all the `required` columns."""
     header_line, delimiter, header = _find_header(path, text, required)
     body = "".join(text.split("\n", header_line)[header_line:])
     columns, lines = read_cells(path, body, delimiter, len(header), header_line + 1)
@@ -76,13 +79,18 @@ def read_cells(path: Path, text: str, delimiter: str, width: int, first_line: in
         ).columns
     except pa.ArrowInvalid:  # rows of uneven length, which only the slower reader takes
         rows = list(_even_rows(path, text, delimiter, width, first_line))
-        columns = [pa.array([row[index] for row in rows], pa.string()) for index in range(width)]
+        columns = [pa.chunked_array([[row[index] for row in rows]], pa.string()) for index in range(width)]
     columns = [pc.utf8_trim_whitespace(column) for column in columns]
     filled = np.any([np.asarray(pc.not_equal(column, "")) for column in columns], axis=0)
     return [column.filter(pa.array(filled, pa.bool_())) for column in columns], first_line + np.flatnonzero(filled)
 
 
-def parse_numbers(cells: Any, delimiter: str, place: Any) -> Floats:
+def joined(columns: Sequence[Any]) -> Any:
+    """Columns of cells, end to end."""
+    return pa.concat_arrays([column.combine_chunks() for column in columns])
+
+
+def parse_numbers(cells: Any, delimiter: str, place: Callable[[int], str]) -> Floats:
     """Where commas do not part the cells, they may be decimal marks. `place` names a row for a message."""
     written = cells
     if delimiter != "," and not pc.any(pc.match_substring(cells, ".")).as_py():

@@ -23,6 +23,12 @@ def load(model: type[Model], path: Path) -> Model:
     return with_paths(described, lambda named: (path.parent / named.expanduser()).resolve())
 
 
+def save(data: dict[str, Any], path: Path) -> None:
+    import tomlkit  # slow to import, and only saving needs it
+
+    path.write_text(tomlkit.dumps(data), encoding="utf-8")
+
+
 def with_paths(model: Model, change: Callable[[Path], Path]) -> Model:
     """A copy with `change` applied to every path in it."""
 

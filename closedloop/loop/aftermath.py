@@ -6,14 +6,18 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from closedloop.errors import RunFailed
 from closedloop.loop.shared import Phase, Shared
 from closedloop.records import NOBODY, Event
-from closedloop_devices.lights import LightSettings
+from closedloop_devices.lights import OutputSettings
+from closedloop_devices.plates import PlateSettings
 from closedloop_devices.ports import Ports
 from closedloop_devices.settings import DeviceError
+
+if TYPE_CHECKING:
+    from closedloop.loop.plan import Plan
 
 REOPEN_S = 1.0
 """How long to keep trying a port, which the system may not yet have taken back from the dead loop."""
@@ -26,8 +30,19 @@ class Orders:
     out: Path
     info: dict[str, Any]
     inputs: dict[str, bytes]
-    lights: dict[tuple[int, int], LightSettings]
+    outputs: dict[tuple[int, str], OutputSettings]
     """By arena and channel."""
+    plate: PlateSettings | None
+
+    @classmethod
+    def of(cls, plan: "Plan", out: Path) -> "Orders":
+        outputs = {
+            (index, channel): output
+            for index, arena in enumerate(plan.arenas)
+            for channel, output in plan.rig.outputs_in(arena.name).items()
+        }
+        plate = None if plan.fast else plan.rig.temperature
+        return cls(out.expanduser().resolve(), plan.describe(), plan.files(), outputs, plate)
 
 
 def ensure_dark(shared: Shared, orders: Orders) -> None:
@@ -35,7 +50,7 @@ def ensure_dark(shared: Shared, orders: Orders) -> None:
     if shared.loop["phase"] != Phase.READY:
         return
     with Ports() as ports:
-        waiting, deadline_s = dict(orders.lights), time.perf_counter() + REOPEN_S
+        waiting, deadline_s = dict(orders.outputs), time.perf_counter() + REOPEN_S
         while True:
             failures = []
             for (arena, channel), light in list(waiting.items()):
@@ -46,8 +61,7 @@ def ensure_dark(shared: Shared, orders: Orders) -> None:
                     failures.append(str(error))
                     continue
                 del waiting[arena, channel]
-                t_s = _now_s(shared, orders)
-                _log(shared, "light", (t_s + light.write_s, arena, channel, 0.0, 0.0, t_s, False))
+                _log_dark(shared, orders, arena, channel)
             if not failures or time.perf_counter() > deadline_s:
                 break
             time.sleep(0.02)
@@ -58,6 +72,15 @@ def ensure_dark(shared: Shared, orders: Orders) -> None:
             f"{warning} {shared.loop['reason'] or failures[0]}",
         )
     shared.loop["phase"] = Phase.ENDED
+
+
+def _log_dark(shared: Shared, orders: Orders, arena: int, channel: str) -> None:
+    sent_s, lights = _now_s(shared, orders), orders.info["arenas"][arena]["channels"]
+    t_s = sent_s + orders.outputs[arena, channel].write_s
+    if channel in lights:
+        _log(shared, "light", (t_s, arena, orders.info["channels"].index(channel), 0.0, 0.0, sent_s, False))
+    else:
+        _log(shared, "events", Event(t_s, sent_s, arena, NOBODY, "ttl", 0, channel))
 
 
 def blame(shared: Shared, reason: str, status: str = "failed") -> None:

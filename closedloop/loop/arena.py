@@ -4,8 +4,11 @@ import math
 from collections.abc import Sequence
 
 from closedloop.records import INSTANT_S, NOBODY, Event, Pose, Quality
+from closedloop.stimulus.context import Stage
 
 _OK, _LOST = int(Quality.OK), int(Quality.LOST)
+LONGEST_WAIT_S = 60.0
+"""For a starting pose."""
 
 
 class Arena:
@@ -18,7 +21,8 @@ class Arena:
         self.events: Sequence[Event] = ()
         """Those of the last frame."""
         self.news: list[Event] = []
-        """Events of the arena itself and of its cues, not yet logged."""
+        """Its own events, not yet logged."""
+        self.stage = Stage()
         self._duration_s, self._alone, self._left_after_s = duration_s, alone, left_after_s
         self._whole: Pose | None = None
         self._seen_s: float | None = None
@@ -31,6 +35,8 @@ class Arena:
         if t_s >= self.end_s - INSTANT_S:
             return self._end(self.end_s, t_s, "end")
         self.events = events
+        if self.start_s == math.inf:
+            self._wait(t_s, poses)
         for pose in poses:
             if pose.quality != _LOST:
                 self._seen_s = t_s
@@ -39,6 +45,19 @@ class Arena:
                     self._whole = pose if pose.quality == _OK else self._whole
                 return None
         return self._miss(t_s)
+
+    def _wait(self, t_s: float, poses: Sequence[Pose]) -> None:
+        """Start with the first whole pose, which places the fields."""
+        self.stage.start_pose = next((pose for pose in poses if pose.quality == _OK), None)
+        if self.stage.start_pose:
+            self.start(t_s)
+        elif t_s >= LONGEST_WAIT_S:
+            self._end(t_s, t_s, "empty")
+
+    def date_cue_events(self, t_s: float) -> None:
+        animal = self.pose.animal if self.pose else NOBODY
+        self.news += [Event(t_s, t_s, self.index, animal, *said) for said in self.stage.said]
+        self.stage.said.clear()
 
     def _with_last_head(self, pose: Pose) -> Pose:
         """While the head is unknown, each end keeps its last offset from the centroid."""

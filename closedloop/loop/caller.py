@@ -23,7 +23,10 @@ WIND_DOWN_S = 0.25
 
 
 class Progress(NamedTuple):
+    armed: bool
+    """The devices are open and dark, and the plate is steady."""
     started: bool
+    plate_c: Floats
     t_s: float
     duration_s: float
     frames: int
@@ -38,13 +41,10 @@ class Progress(NamedTuple):
 
 
 class Run:
+    """It opens its devices at once, and waits in the dark for `begin`."""
+
     def __init__(self, plan: Plan, out: Path) -> None:
-        lights = {
-            (index, plan.channels.index(channel)): light
-            for index, arena in enumerate(plan.arenas)
-            for channel, light in plan.rig.lights_in(arena.name).items()
-        }
-        self._orders = aftermath.Orders(out.expanduser().resolve(), plan.describe(), {}, lights)
+        self._orders = aftermath.Orders.of(plan, out)
         jobs = cloudpickle.dumps(plan), pickle.dumps(self._orders)
         self._shared = Shared()
         self._supervisor = Child("closedloop.loop.supervisor", self._shared)
@@ -56,7 +56,12 @@ class Run:
         loop, status = self._shared.loop, self._shared.supervisor
         counts = (status[name].item() for name in ("frames", "skipped", "latency_ms", "turns", "averaged"))
         times_s = float(status["t_s"]), float(loop["duration_s"])
-        return Progress._make([bool(loop["started_unix_s"]), *times_s, *counts, status["average"].copy()])
+        stage = bool(status["armed"]), bool(loop["started_unix_s"]), status["plate_c"].copy()
+        return Progress._make([*stage, *times_s, *counts, status["average"].copy()])
+
+    def begin(self) -> None:
+        """Let it start, as soon as it is armed."""
+        self._supervisor.tell("go")
 
     def stop(self, reason: str) -> None:
         self._supervisor.tell("stop", reason)

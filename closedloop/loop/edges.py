@@ -44,8 +44,10 @@ class EdgeTimer:
 class VirtualClock:
     """Time that passes only when the camera waits, stopping at each edge on the way."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_timed: bool) -> None:
+        """Unless `is_timed`, latencies are unknown, so that one seed gives the same tables to the last digit."""
         self.step: Step | None = None
+        self._is_timed = is_timed
         self._now_s = 0.0
         self._woke_s = time.perf_counter()
 
@@ -61,4 +63,4 @@ class VirtualClock:
         self._now_s, self._woke_s = due_s, time.perf_counter()
 
     def since(self, then_s: float) -> float:
-        return time.perf_counter() - self._woke_s
+        return time.perf_counter() - self._woke_s if self._is_timed else math.nan

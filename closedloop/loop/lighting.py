@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from closedloop.loop.arena import Arena
-from closedloop.records import INSTANT_S
+from closedloop.records import INSTANT_S, NOBODY, Event
 from closedloop.rig import Levels
 from closedloop.stimulus.mixer import Mixer
 from closedloop_devices.lights import Light
@@ -29,10 +29,11 @@ class Link:
 
 @dataclass(slots=True)
 class Output:
-    """One light of one arena."""
+    """One light or TTL line of one arena."""
 
     arena: Arena
-    channel: int
+    channel: int | str
+    """A light's number among the session's channels, or a line's name."""
     mixer: Mixer
     levels: Levels
     light: Light
@@ -60,6 +61,8 @@ class Lighting:
                 level, until_s = output.mixer.mix(t_s - arena.start_s, arena.pose, arena.events if new_frame else None)
                 code = output.levels.code_for(level)
                 next_s = min(next_s, arena.start_s + until_s, arena.end_s)
+                if arena.stage.said:
+                    arena.date_cue_events(t_s)
             if code == output.code or self._is_closed:
                 continue
             if link.free_s - t_s > output.write_s and link.batch_s != t_s:
@@ -74,17 +77,11 @@ class Lighting:
         sent_s, link, levels = self._now() - self.origin_s, output.link, output.levels
         output.code = code
         arrives_s = link.free_s = max(sent_s, link.free_s) + output.write_s * BAUD_MARGIN
-        self.sent.append(
-            (
-                arrives_s,
-                output.arena.index,
-                output.channel,
-                levels.w_m2[code],
-                code / levels.steps,
-                sent_s,
-                False,
-            )
-        )
+        arena, channel = output.arena, output.channel
+        if isinstance(channel, str):
+            arena.news.append(Event(arrives_s, sent_s, arena.index, NOBODY, "ttl", code, channel))
+        else:
+            self.sent.append((arrives_s, arena.index, channel, levels.w_m2[code], code / levels.steps, sent_s, False))
 
     def close(self) -> None:
         """Turn every light off for good. One that fails does not stop the rest."""

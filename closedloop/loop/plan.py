@@ -1,21 +1,31 @@
 """Everything that the loop needs to know, settled before it starts."""
 
+import hashlib
+import json
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
-from closedloop.protocol import Protocol
+from closedloop.files.inputs import Inputs
+from closedloop.files.source import source_of
+from closedloop.files.toml import with_paths
+from closedloop.protocol import Animal, Protocol
 from closedloop.rig import Rig, SimulatedCamera
-from closedloop.stimulus import Context, Cue, seeds
+from closedloop.stimulus import Context, Manual, PlayedCue, Script, seeds
+from closedloop.stimulus.context import Stage
 from closedloop.stimulus.cue import SeededCue
-from closedloop.stimulus.mixer import Part, gated_by
+from closedloop.stimulus.mixer import Part
 
 
 @dataclass(frozen=True)
 class ArenaPlan:
     name: str
     condition: str
+    group: str | None = None
+    animal: Animal = field(default_factory=Animal)
 
 
 @dataclass(frozen=True)
@@ -26,24 +36,43 @@ class Plan:
     seed: int
     fast: bool = False
     """On a virtual clock, with no real light."""
+    drawn: bool = True
+    """If not, the simulated larvae's true poses stand in for frames and the tracker."""
     watch_only: bool = False
     """Track a recording to its end, whether or not the animal is in view."""
+    inputs: Inputs = field(default_factory=Inputs)
+    operator: str = ""
+    notes: str = ""
+    to_confirm: tuple[str, ...] = ()
+    """What the operator must have confirmed before it starts."""
 
     @property
     def simulated(self) -> bool:
-        no_real_light = any(self.fast or light.link is None for light in self.rig.light.values())
-        return no_real_light or isinstance(self.rig.camera, SimulatedCamera)
+        rig = self.rig
+        stand_ins = [self.fast or output.link is None for output in rig.outputs.values()]
+        stand_ins += [self.fast or not rig.temperature.is_real] if rig.temperature else []
+        return any(stand_ins) or isinstance(rig.camera, SimulatedCamera)
 
     @property
     def channels(self) -> list[str]:
+        """Of lights."""
         return list(dict.fromkeys(channel for arena in self.arenas for channel in self.rig.lights_in(arena.name)))
 
-    def channel_of(self, cue: Cue, arena: ArenaPlan) -> str | None:
-        """None if the cue does not say, and the arena has more lights than one, or none."""
-        if target := gated_by(cue):
-            return self.channel_of(self.protocol.cue[target], arena)
+    @property
+    def plate_c(self) -> tuple[float, float] | None:
+        plate = self.rig.temperature
+        return (self.protocol.plate_c(self.arenas[0].condition) or (plate.neutral_c,) * 2) if plate else None
+
+    def channel_choices(self, cue: PlayedCue, arena: ArenaPlan) -> list[str]:
         lights = self.rig.lights_in(arena.name)
-        return cue.channel or (next(iter(lights)) if len(lights) == 1 else None)
+        return [channel for channel in self.rig.wiring(arena.name) if (channel in lights) != cue.is_ttl()]
+
+    def channel_of(self, cue: PlayedCue, arena: ArenaPlan) -> str | None:
+        """None if the cue does not say, and the arena has more choices than one, or none."""
+        if isinstance(target := self.protocol.cue.get(cue.gated() or ""), PlayedCue):
+            return self.channel_of(target, arena)
+        choices = self.channel_choices(cue, arena)
+        return cue.channel or (choices[0] if len(choices) == 1 else None)
 
     def seeds(self, arena: ArenaPlan) -> dict[str, int]:
         """A cue's seed depends on its own name alone, so adding a cue changes no other."""
@@ -54,27 +83,61 @@ class Plan:
             for name, own in frozen.items()
         }
 
-    def parts(self, arena: ArenaPlan, channel: str) -> dict[str, Part]:
-        drawn = self.seeds(arena)
+    def parts(self, arena: ArenaPlan, channel: str, stage: Stage | None = None) -> dict[str, Part]:
+        drawn, geometry = self.seeds(arena), self.rig.geometry(arena.name)
+        shared = geometry, self.rig.profile_of(arena.name, channel, self.inputs), stage or Stage(), self.inputs
         return {
-            name: Part(cue, Context(self.protocol.duration_s, drawn.get(name, 0)))
-            for name, cue in self.protocol.cues_in(arena.condition).items()
+            name: Part(cue, Context(self.protocol.duration_s, drawn.get(name, 0), name, *shared))
+            for name, cue in self.protocol.played_in(arena.condition).items()
             if self.channel_of(cue, arena) == channel
         }
 
+    @property
+    def waits_for_pose(self) -> bool:
+        """All conditions wait if one does, so that a control's animals begin as the others do."""
+        return any(isinstance(cue, PlayedCue) and cue.needs_start_pose() for cue in self.protocol.cue.values())
+
+    def design(self, condition: str) -> str:
+        """A fingerprint of what a condition does. Runs that differ in it are never counted or pooled together."""
+        cues = []
+        for name, cue in sorted(self.protocol.cues_in(condition).items()):
+            settings = with_paths(cue, self._by_content).model_dump(
+                mode="json", exclude_defaults=True, exclude={"instruction"} if isinstance(cue, Manual) else None
+            )
+            cues.append([name, settings])
+        text = json.dumps([cues, self.protocol.duration_s, self.protocol.plate_c(condition)], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+    def _by_content(self, path: Path) -> Path:
+        """A file or a session is the same one wherever it is moved to."""
+        contents = [content for read, content in sorted(self.inputs.contents.items()) if read.is_relative_to(path)]
+        return Path(hashlib.sha256(b"".join(contents)).hexdigest())
+
+    def files(self) -> dict[str, bytes]:
+        """What is copied into the session, by its name there."""
+        files = {name: self.inputs.content(path) for path, name in self.inputs.names().items()}
+        for name, cue in self.protocol.cue.items():
+            if isinstance(cue, Script) and cue.file is None:
+                files[f"inputs/cue-{name}.py"] = source_of(cue.function).text.encode()
+        return files
+
     def describe(self) -> dict[str, Any]:
         """What `session.json` holds from the start."""
-        packages = ("closedloop", "numpy", "numba", "opencv-python-headless", "pyserial")
         return {
             "simulated": self.simulated,
             "clock": "virtual" if self.fast else "real",
+            "drawn": self.drawn,
             "seed": self.seed,
+            "operator": self.operator,
+            "notes": self.notes,
+            "confirmed": list(self.to_confirm),
             "channels": self.channels,
+            "plate_c": self.plate_c,
             "arenas": [self._describe_arena(arena) for arena in self.arenas],
+            "inputs": {str(path): name for path, name in self.inputs.names().items()},
             "protocol": self.protocol.model_dump(mode="json"),
             "rig": self.rig.model_dump(mode="json"),
-            "versions": {"python": platform.python_version(), "system": platform.platform()}
-            | {package: version(package) for package in packages},
+            "versions": _versions(),
         }
 
     def _describe_arena(self, arena: ArenaPlan) -> dict[str, Any]:
@@ -89,9 +152,19 @@ class Plan:
         return {
             "name": arena.name,
             "condition": arena.condition,
+            "group": arena.group,
+            "design": self.design(arena.condition),
             "status": "running",
             "seeds": self.seeds(arena),
             "start_s": None,
-            "animal": {},
+            "animal": arena.animal.model_dump(),
             "channels": channels,
         }
+
+
+@cache
+def _versions() -> dict[str, str]:
+    packages = ("closedloop", "numpy", "numba", "opencv-python-headless", "pyserial")
+    return {"python": platform.python_version(), "system": platform.platform()} | {
+        package: version(package) for package in packages
+    }

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from closedloop.errors import InputError, RunFailed
 from closedloop.loop.family import Parent, leave
-from closedloop.loop.shared import Phase
+from closedloop.loop.shared import Phase, Shared
 from closedloop_devices.clock import RealClock
 
 if TYPE_CHECKING:
@@ -29,8 +29,8 @@ STALLED_S = 3.0
 
 
 class Loop:
-    def __init__(self, parent: Parent) -> None:
-        self._status, self._rings = parent.shared.loop, parent.shared.rings
+    def __init__(self, shared: Shared) -> None:
+        self._status, self._rings = shared.loop, shared.rings
         self._status["pid"] = os.getpid()
         self._go, self._ending = threading.Event(), threading.Event()
         self._first_word = threading.Lock()
@@ -63,20 +63,21 @@ class Loop:
         from closedloop_devices.settings import DeviceError
 
         if isinstance(error, InputError | DeviceError):
-            self._end(status, str(error))
+            self._end(status, str(error), "".join(traceback.format_exception(error.__cause__ or error)))
         else:
             reason = str(error) if isinstance(error, RunFailed) else f"The loop raised {error!r}."
             self._end("failed", reason, "".join(traceback.format_exception(error)))
 
-    def run(self, job: bytes) -> None:
+    def run(self, load_plan: Callable[[], "Plan"], when_ready: Callable[[], object] | None = None) -> None:
+        """Once all is open and dark, it calls `when_ready`, or else waits to be told to go."""
         with ExitStack() as stack:
             try:
-                camera, step, begin = self._prepare(pickle.loads(job), stack)
+                camera, step, begin = self._prepare(load_plan(), stack)
             except BaseException as error:
                 return self._fail(error, "refused")
             self._status["phase"] = Phase.READY
-            self._go.wait()
             try:
+                (when_ready or self._go.wait)()
                 if not self._ending.is_set():
                     begin()
                     self._guard(step, camera)
@@ -91,28 +92,26 @@ class Loop:
         # These load or compile the kernels, which takes seconds, so they wait until orders are being heard.
         from closedloop.loop import assembly
         from closedloop.loop.edges import EdgeTimer, VirtualClock
-        from closedloop_devices.ports import Ports
 
-        clock = VirtualClock() if plan.fast else RealClock()
-        camera, world = assembly.open_camera(plan, stack)
-        tracker = assembly.make_tracker(plan.rig)
-        step = assembly.make_step(plan, tracker.look, world, stack.enter_context(Ports()), self._rings, clock)
+        clock = VirtualClock(plan.drawn) if plan.fast else RealClock()
+        camera, step = assembly.assemble(plan, stack, self._rings, clock)
         step.warm_up(camera.snapshot())
         timer = EdgeTimer(step)
-        if isinstance(clock, VirtualClock):
-            clock.step = step
+        self._status["duration_s"] = min(plan.protocol.duration_s, camera.duration_s)
         for ring in self._rings.values():
             ring.patient = plan.fast
-            ring.touch()
-        self._status["duration_s"] = min(plan.protocol.duration_s, camera.duration_s)
-        gc.collect()
-        gc.freeze()  # so that no collection during the run has much to look through
-        sys.setswitchinterval(0.0005)
+        if isinstance(clock, VirtualClock):
+            clock.step = step
+        else:
+            self._tune_for_latency()
+
+        def announce(origin_s: float) -> None:
+            self._status["origin_s"], self._status["started_unix_s"] = origin_s, time.time() + origin_s - clock.now()
 
         def watch_frames() -> None:
+            step.warm_up(camera.snapshot())  # again, since the dish may have been put in only now
             start_s = clock.now() + (0.0 if plan.fast else 0.005)  # time for both threads to settle
-            step.start(start_s)
-            self._status["origin_s"], self._status["started_unix_s"] = start_s, time.time() + start_s - clock.now()
+            step.start(start_s, plan.waits_for_pose, announce)
             if plan.fast:
                 clock.sleep_until(start_s)
             else:
@@ -125,6 +124,13 @@ class Loop:
             return self._end("complete", "The recording ended.")
 
         return camera, step, lambda: self._spawn("frames", watch_frames)
+
+    def _tune_for_latency(self) -> None:
+        for ring in self._rings.values():
+            ring.touch()
+        gc.collect()
+        gc.freeze()  # so that no collection during the run has much to look through
+        sys.setswitchinterval(0.0005)
 
     def _spawn(self, name: str, work: Callable[[], None]) -> None:
         def guarded() -> None:
@@ -173,10 +179,10 @@ class Loop:
 
 def main() -> None:
     parent = Parent()
-    loop, job = Loop(parent), parent.job()
+    loop, job = Loop(parent.shared), parent.job()
     parent.listen(loop.obey)
     try:
-        loop.run(job)
+        loop.run(lambda: pickle.loads(job))
     finally:
         leave()
 

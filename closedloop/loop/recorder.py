@@ -1,7 +1,9 @@
 """Move rows from shared memory to the session folder, and keep the running averages."""
 
 import csv
+import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +14,7 @@ from closedloop.records import TABLES
 from closedloop.session.averages import Kind, Pool, SessionAverages
 from closedloop.session.writer import Writer
 
-SYNC_S = 0.5
+DRAIN_S, SYNC_S = 0.2, 0.5
 
 
 class Recorder:
@@ -25,6 +27,14 @@ class Recorder:
         self._averages = SessionAverages(self._writer.info, Window(), None, self._pools)
         self._synced_s = time.perf_counter()
         self.drain()  # which loads all that it needs before the run begins
+
+    def record(self, has_ended: threading.Event, fail: Callable[[str], None]) -> None:
+        try:
+            while not has_ended.wait(DRAIN_S):
+                self.drain()
+            self.close()
+        except Exception as error:
+            fail(f"The session could not be written: {error}")
 
     def drain(self) -> None:
         frames = self._rings["frames"].unread()  # first, so that the other tables reach at least as far
@@ -68,9 +78,9 @@ class Recorder:
     def _save_averages(self) -> None:
         with (self._writer.folder / "tta.csv").open("w", encoding="utf-8", newline="") as file:
             table = csv.writer(file, lineterminator="\n")
-            table.writerow(["lag_s", "mean", "low", "high", "turns", "condition", "channel", "signal"])
+            table.writerow(["lag_s", "mean", "low", "high", "turns", "condition", "group", "channel", "signal"])
             for kind, pool in self._pools.items():
                 average = pool.sums.average()
                 for values in np.column_stack(list(average.columns().values())).tolist():
                     cells = ["" if np.isnan(value) else value for value in values]
-                    table.writerow([*cells, average.events, kind.condition, kind.channel, kind.signal])
+                    table.writerow([*cells, average.events, kind.condition, kind.group, kind.channel, kind.signal])

@@ -49,6 +49,8 @@ SUPERVISOR = np.dtype(
     [
         ("folder", "U4096"),
         ("refusal", "U2000"),
+        ("armed", bool),  # the devices are open and the plate is steady
+        ("plate_c", float, 2),
         ("t_s", float),
         ("frames", int),
         ("skipped", int),

@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from closedloop.behavior import Classifier
-from closedloop.loop.arena import Arena
+from closedloop.errors import RunFailed
+from closedloop.loop.arena import LONGEST_WAIT_S, Arena
 from closedloop.loop.lighting import Lighting
-from closedloop.records import Event, Pose, Rows
+from closedloop.records import Event, Pose, Quality, Rows
 from closedloop_devices.cameras import Frame, Image
 from closedloop_devices.clock import Clock
 
@@ -22,10 +23,18 @@ class Log(Protocol):
     def extend(self, rows: Rows) -> None: ...
 
 
+class Eyes(Protocol):
+    """The tracker, or what stands in for it."""
+
+    def look(self, image: Image, t_s: float) -> Rows: ...
+
+    def reset(self) -> None: ...
+
+
 class Step:
     def __init__(
         self,
-        look: Callable[[Image, float], Rows],
+        eyes: Eyes,
         classifier: Classifier,
         arenas: Sequence[Arena],
         lighting: Lighting,
@@ -36,26 +45,47 @@ class Step:
         self.lock = threading.Lock()
         """Held while the lights and the logs are in use."""
         self.frames = self.updates = 0
-        self._look, self._classifier, self._clock, self._logs = look, classifier, clock, logs
+        self._eyes, self._classifier, self._clock, self._logs = eyes, classifier, clock, logs
         self._arenas, self._playing = arenas, list(arenas)
-        self._last_frame = -1
+        self._last_frame, self._first_frame_s = -1, 0.0
+        self._on_start: Callable[[float], None] | None = None
 
     def warm_up(self, image: Image) -> None:
-        """Find the animals before the start, so that the first frame is as quick as the rest."""
+        """Find the animals afresh before the start, so that the first frame is as quick as the rest."""
+        self._eyes.reset()
         for _ in range(2):
-            sightings = self._look(image, 0.0)
+            sightings = self._eyes.look(image, 0.0)
         self._classifier.update(sightings[:0], 0, 0.0)
 
-    def start(self, origin_s: float) -> None:
-        """Begin the stimulus, at this reading of the clock."""
-        self.lighting.origin_s, self.lighting.next_s = origin_s, 0.0
+    def start(self, first_frame_s: float, waits_for_pose: bool, on_start: Callable[[float], None]) -> None:
+        """Begin the stimulus at this reading of the clock, or with the first whole pose. `on_start` is told which."""
+        self.lighting.origin_s = self._first_frame_s = first_frame_s
+        if waits_for_pose:
+            self._on_start = on_start
+            return
         for arena in self._arenas:
             arena.start(0.0)
+        self.lighting.next_s = 0.0
+        on_start(first_frame_s)
+
+    def _still_waiting(self, frame: Frame, sightings: Rows) -> bool:
+        if self._on_start and (sightings["quality"] == Quality.OK).any():
+            self.lighting.origin_s = frame.exposed_s
+            self._on_start(frame.exposed_s)
+            self._on_start = None
+            return False
+        if frame.exposed_s - self._first_frame_s > LONGEST_WAIT_S:
+            raise RunFailed(f"The field is placed by the larva, and none showed its head in {LONGEST_WAIT_S:g} s.")
+        self._last_frame = frame.number
+        self.frames += 1
+        return True
 
     def on_frame(self, frame: Frame) -> bool:
         """False once every arena is over."""
+        sightings = self._eyes.look(frame.image, frame.exposed_s - self._first_frame_s)
+        if self._on_start and self._still_waiting(frame, sightings):
+            return True
         t_s = frame.exposed_s - self.lighting.origin_s
-        sightings = self._look(frame.image, t_s)
         tracks, events = self._classifier.update(sightings, frame.number, t_s)
         with self.lock:
             self._observe(t_s, [_new_pose(Pose, row) for row in tracks.tolist()], events)

@@ -2,6 +2,10 @@
 
 import pickle
 import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from typing import TYPE_CHECKING
 
 from closedloop.errors import InputError
@@ -10,81 +14,102 @@ from closedloop.loop.shared import Phase
 
 if TYPE_CHECKING:
     from closedloop.loop.aftermath import Orders
-    from closedloop.loop.recorder import Recorder
+    from closedloop.loop.climate import Climate
 
 WATCH_S = 0.05
 SILENT_S = 1.0
 """A loop that has not beaten for this long is ended."""
-DRAIN_S = 0.2
+Chore = Callable[[threading.Event, Callable[[str], None]], None]
+"""Works until the event is set. It can fail the run, by calling the function with a reason."""
 
 
 class Supervisor:
     def __init__(self, parent: Parent, loop: Child) -> None:
         self._shared, self._loop = parent.shared, loop
-        self._loop_has_ended = threading.Event()
-        self._is_stopping = False
-        self._disk_error: Exception | None = None
+        self._answered, self._stopping = threading.Event(), threading.Event()
+        self._failure = ""
 
     def obey(self, order: str, detail: str) -> None:
-        self._is_stopping = True
-        self._loop.tell("stop", detail if order == "stop" else "The program that started the run has ended.")
+        if order != "go":
+            self._stopping.set()
+            self._loop.tell("stop", detail if order == "stop" else "The program that started the run has ended.")
+        self._answered.set()
 
     def run(self, orders: "Orders") -> None:
         # Imported here, while the loop loads on the other core.
-        from closedloop.loop import aftermath
-        from closedloop.loop.recorder import Recorder
+        from closedloop.loop import recorder
         from closedloop.session import writer
+        from closedloop_devices.settings import DeviceError
 
         shared = self._shared
         while shared.loop["phase"] == Phase.STARTING and not self._loop.has_ended(0.01):
             pass
-        if shared.loop["phase"] == Phase.STARTING or self._is_stopping:
+        if shared.loop["phase"] == Phase.STARTING:
             return
-        try:
-            folder = writer.create(orders.out, orders.info, orders.inputs)
-        except InputError as error:
-            shared.supervisor["refusal"] = str(error)
-            return
-        shared.supervisor["folder"] = str(folder)
-        recorder = Recorder(folder, shared)
-        recording = threading.Thread(
-            target=self._record, args=(recorder,), daemon=True
-        )  # a slow disk must not blind us
-        recording.start()
+        with ExitStack() as stack:
+            try:
+                climate = self._arm(orders, stack)
+                self._answered.wait()
+                if self._stopping.is_set():
+                    return
+                folder = writer.create(orders.out, orders.info, orders.inputs)
+            except (InputError, DeviceError) as error:
+                shared.supervisor["refusal"] = str(error)
+                return
+            shared.supervisor["folder"] = str(folder)
+            chores: list[Chore] = [recorder.Recorder(folder, shared).record]
+            self._see_through(orders, [*chores, partial(climate.log, folder)] if climate else chores)
+
+    def _arm(self, orders: "Orders", stack: ExitStack) -> "Climate | None":
+        from closedloop.loop.climate import Climate
+
+        climate = None
+        if orders.plate:
+            climate = Climate(orders.plate, orders.info["plate_c"], self._shared)
+            stack.callback(climate.close)
+            climate.settle(self._stopping)
+        self._shared.supervisor["armed"] = True
+        return climate
+
+    def _see_through(self, orders: "Orders", chores: list[Chore]) -> None:
+        """Each chore has a thread, so that a slow disk or device cannot blind the watch on the loop."""
+        from closedloop.loop import aftermath
+
+        shared, recorded = self._shared, threading.Event()
+        threads = [threading.Thread(target=chore, args=(recorded, self._fail), daemon=True) for chore in chores]
+        for thread in threads:
+            thread.start()
         self._loop.tell("go")
         reason = self._watch()
         self._loop.end()
+        self._own_up()
         aftermath.blame(shared, reason)
         aftermath.ensure_dark(shared, orders)
         aftermath.log_fault(shared, orders)
-        self._loop_has_ended.set()
-        recording.join()
-        if self._disk_error:
-            shared.loop["status"], shared.loop["reason"] = (
-                "failed",
-                f"The session could not be written: {self._disk_error}",
-            )
+        recorded.set()
+        for thread in threads:
+            thread.join()
+        self._own_up()
         aftermath.conclude(shared)
+
+    def _fail(self, reason: str) -> None:
+        self._failure = self._failure or reason
+        self._loop.tell("stop")
+
+    def _own_up(self) -> None:
+        if self._failure and self._shared.loop["status"] != "failed":
+            self._shared.loop["status"], self._shared.loop["reason"] = "failed", self._failure
 
     def _watch(self) -> str:
         """Return when the loop has ended or must be, with the reason in case it gave none."""
         beats, silent = -1, 0
         while not self._loop.has_ended(0.0):
-            self._loop_has_ended.wait(WATCH_S)
+            time.sleep(WATCH_S)
             silent = silent + 1 if self._shared.loop["beats"] == beats else 0
             beats = self._shared.loop["beats"]
             if silent * WATCH_S >= SILENT_S:
                 return f"The loop fell silent for {SILENT_S:g} s, and was ended."
         return f"The loop's process died, with exit code {self._loop.process.returncode}."
-
-    def _record(self, recorder: "Recorder") -> None:
-        try:
-            while not self._loop_has_ended.wait(DRAIN_S):
-                recorder.drain()
-            recorder.close()
-        except Exception as error:
-            self._disk_error = error
-            self._loop.tell("stop")
 
 
 def main() -> None:

@@ -2,5 +2,6 @@
 
 from closedloop.protocol.library import library_names, load_protocol
 from closedloop.protocol.protocol import Protocol
+from closedloop.protocol.series import Animal, Group, Integration, Schedule
 
-__all__ = ["Protocol", "library_names", "load_protocol"]
+__all__ = ["Animal", "Group", "Integration", "Protocol", "Schedule", "library_names", "load_protocol"]

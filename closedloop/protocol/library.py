@@ -6,7 +6,11 @@ from pathlib import Path
 from closedloop.description import suggestion
 from closedloop.errors import InputError
 from closedloop.files import toml
+from closedloop.files.inputs import Inputs
+from closedloop.files.mistakes import at
+from closedloop.files.text import read_text
 from closedloop.protocol.protocol import Protocol
+from closedloop.stimulus import Context, PlayedCue
 
 LIBRARY = Path(str(resources.files("closedloop_protocols") / "library"))
 
@@ -23,4 +27,11 @@ def load_protocol(source: str | Path) -> Protocol:
             mend = "Check the path." if path.suffix else suggestion(source, library_names())
             raise InputError(f"There is no protocol file {source}, and the library has none of that name. {mend}")
         path = LIBRARY / f"{source}.toml"
-    return toml.load(Protocol, path)
+    protocol, inputs = toml.load(Protocol, path), Inputs()
+    for name, cue in protocol.cue.items():  # which reads the files that it names, and meets the limits on its size
+        try:
+            if isinstance(cue, PlayedCue):
+                cue.ceiling(Context(protocol.duration_s, given_files=inputs))
+        except InputError as error:
+            raise InputError(at(path, read_text(path), ("cue", name), str(error))) from error
+    return protocol

@@ -1,21 +1,26 @@
 """The description of a rig."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from closedloop.description import Description, Mistake, Name, Point, Positive
+from closedloop.description import Description, Mistake, Name, Point, Positive, suggestion
 from closedloop.files import toml
 from closedloop.rig.simulated import SimulatedCamera
+from closedloop.stimulus.context import Context, Files, Geometry, Surface
+from closedloop.stimulus.fields import AnyProfile
 from closedloop_devices.cameras import RealCamera
-from closedloop_devices.lights import AnyLight, LightSettings
+from closedloop_devices.lights import AnyLight, AnyLine, LightSettings, OutputSettings
+from closedloop_devices.plates import AnyPlate
 
 ONLY_ARENA = "dish"
+MOST_ARENAS = 50
 
 
 class Tracking(Description):
-    animals: int = Field(1, ge=1, le=1)
+    animals: int = Field(1, ge=1, le=50)
     """In each arena."""
     polarity: Literal["bright", "dark"] = "bright"
     """How the larva looks against its background."""
@@ -26,11 +31,21 @@ class Tracking(Description):
 
 
 class Arena(Description):
-    """One dish. Its centre is the origin of its coordinates."""
+    """One dish or chamber, round or rectangular. Its centre is the origin of its coordinates."""
 
     center_px: Point
     """Column and row in the image."""
-    diameter_mm: Positive
+    diameter_mm: Positive | None = None
+    size_mm: tuple[Positive, Positive] | None = None
+    """Width and height."""
+    channels: dict[Name, Name] | None = None
+    """Its own lights and TTL lines, by the channel that cues ask for: { red = "left-led" }. A lone arena has all."""
+
+    @model_validator(mode="after")
+    def _has_one_shape(self) -> Self:
+        if (self.diameter_mm is None) == (self.size_mm is None):
+            raise ValueError("give either diameter_mm or size_mm")
+        return self
 
 
 class Rig(Description):
@@ -39,9 +54,13 @@ class Rig(Description):
     name: Name = "rig"
     camera: Annotated[RealCamera | SimulatedCamera, Field(discriminator="driver")]
     tracking: Tracking = Tracking()
-    arena: dict[Name, Arena] = Field({}, max_length=1)
+    arena: dict[Name, Arena] = Field({}, max_length=MOST_ARENAS)
     """Without this there is one arena, "dish": the whole image."""
     light: dict[Name, AnyLight] = {}
+    profile: dict[Name, AnyProfile] = {}
+    """For a light that is masked or uneven: the share of its calibrated level that reaches each point."""
+    ttl: dict[Name, AnyLine] = {}
+    temperature: AnyPlate | None = None
 
     @property
     def arena_names(self) -> list[str]:
@@ -52,9 +71,54 @@ class Rig(Description):
         assert self.camera.mm_per_px is not None
         return self.camera.mm_per_px
 
+    @property
+    def outputs(self) -> dict[str, OutputSettings]:
+        return {**self.light, **self.ttl}
+
+    def wiring(self, arena: str) -> dict[str, str]:
+        """The name of the light or TTL line on each of an arena's channels."""
+        channels = self.arena[arena].channels if self.arena else None
+        return {name: name for name in self.outputs} if channels is None else channels
+
+    def outputs_in(self, arena: str) -> dict[str, OutputSettings]:
+        outputs = self.outputs
+        return {channel: outputs[name] for channel, name in self.wiring(arena).items()}
+
     def lights_in(self, arena: str) -> dict[str, LightSettings]:
-        """An arena's lights, by channel."""
-        return dict(self.light)
+        return {channel: self.light[name] for channel, name in self.wiring(arena).items() if name in self.light}
+
+    def geometry(self, name: str) -> Geometry:
+        """An arena that the rig does not describe is taken for the usual 90 mm dish."""
+        geometry, arena = Geometry(self.mm_per_px, self.camera.mirrored), self.arena.get(name)
+        if arena:
+            size_mm = arena.size_mm or (arena.diameter_mm or 0.0,) * 2
+            return replace(geometry, center_px=arena.center_px, size_mm=size_mm, round=arena.size_mm is None)
+        return geometry
+
+    def profile_of(self, arena: str, channel: str, files: Files) -> Surface | None:
+        shape = self.profile.get(self.wiring(arena)[channel])
+        return shape.surface(Context(0, geometry=self.geometry(arena), given_files=files)) if shape else None
+
+    @model_validator(mode="after")
+    def _is_wired_once(self) -> Self:
+        sockets: dict[str, str] = {}
+        for table, outputs in (("light", self.light), ("ttl", self.ttl)):
+            for name, output in outputs.items():
+                if table == "ttl" and name in self.light:
+                    raise Mistake("a light has the same name", table, name)
+                if output.socket and sockets.setdefault(output.socket, name) != name:
+                    raise Mistake(f"{sockets[output.socket]} is on {output.socket} too", table, name)
+        for name in self.profile:
+            if name not in self.light:
+                raise Mistake(f"there is no such light. {suggestion(name, self.light)}", "profile", name)
+        owners: dict[str, tuple[str, str]] = {}
+        for arena in self.arena:
+            for channel, name in self.wiring(arena).items():
+                if name not in self.outputs:
+                    raise Mistake(f'"{name}" is no light or line. {suggestion(name, self.outputs)}', "arena", arena)
+                if owners.setdefault(name, (arena, channel)) != (arena, channel):
+                    raise Mistake(f'"{name}" serves {owners[name][0]} too. Give each its own channels', "arena", arena)
+        return self
 
     @model_validator(mode="after")
     def _is_measured(self) -> Self:

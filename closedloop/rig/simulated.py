@@ -20,6 +20,14 @@ class Larva(Description):
     """The log of the most by which a fall in light multiplies its turn rate. 0 is blind; below 0 it avoids light."""
     half_response_w_m2_s: Positive = 0.02
     """The rate of change in light that gives half the full response."""
+    sensitivity: dict[str, float] = {"blue": -1.0}
+    """By channel, where it is not 1. It avoids blue, as real larvae do through their eyes, with or without retinal."""
+    weighs_by: Literal["reliability", "fixed"] = "reliability"
+    """How it combines light, odor and heat: each by the inverse of its recent noise, or all alike."""
+    neuron: bool = False
+    """Light sets its turn rate through the sensory neuron of Schulze et al. (2015), in place of the filter."""
+    neuron_scale: Positive = 100.0
+    """W/m² on that paper's ChR2 for each W/m² here. For Chrimson, 100 is an assumption; for ChR2, give 1."""
     start_mm: Point | None = None
     """Without it, the larva starts near the centre."""
     start_heading_deg: float | None = None

@@ -18,6 +18,7 @@ class Kind(NamedTuple):
 
     protocol: str
     condition: str
+    group: str
     channel: str
     simulated: bool
     signal: Signal
@@ -64,10 +65,11 @@ def _lights(info: Info, signal: Signal | None) -> Iterator[tuple[str, Kind, str]
     protocol = info["protocol"]
     for arena in info["arenas"]:
         for channel, played in arena["channels"].items():
-            cues = {name: protocol["cue"][name] for name in played["cues"]}
-            setting = json.dumps([cues, arena["animal"]], sort_keys=True)
+            setting = json.dumps([arena["design"], arena["group"], arena["animal"]], sort_keys=True)
             chosen = signal or played["averaged_as"]
-            kind = Kind(protocol["name"], arena["condition"], channel, info["simulated"], chosen, setting)
-            drawn = [arena["seeds"][name] for name in cues if name in arena["seeds"]]
+            kind = Kind(
+                protocol["name"], arena["condition"], arena["group"] or "", channel, info["simulated"], chosen, setting
+            )
+            drawn = [arena["seeds"][name] for name in played["cues"] if name in arena["seeds"]]
             shared = drawn if drawn or played["averaged_as"] == "level" else [info["seed"], arena["name"]]
             yield arena["name"], kind, str(shared)

@@ -17,11 +17,15 @@ from closedloop.session.info import FORMAT, Info, read_info, write_info
 NO_LARVA = "No larva was found. Check the scale, the polarity and the body length, and that it is in view."
 
 
-def create(out: Path, info: Info, inputs: Mapping[str, bytes]) -> Path:
+def dated_name(protocol_name: str) -> str:
+    return f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{protocol_name}"
+
+
+def create(out: Path, info: Info, inputs: Mapping[str, bytes], folder_name: str | None = None) -> Path:
     """A new folder inside `out`, with empty tables and a copy of each of `inputs`."""
     now = datetime.now().astimezone()
     try:
-        folder = _new_folder(out, f"{now:%Y-%m-%d_%H-%M-%S}_{info['protocol']['name']}")
+        folder = _new_folder(out, folder_name or dated_name(info["protocol"]["name"]))
         for name, dtype in TABLES.items():
             (folder / f"{name}.csv").write_bytes(",".join(dtype.names or ()).encode() + b"\n")
         for name, content in inputs.items():
@@ -93,6 +97,8 @@ def conclude(folder: Path, status: str, reason: str, trace: str = "", started: d
         ended_as = [event for event in ("left", "empty") if (name, event) in happened]
         arena["status"] = ended_as[0] if ended_as else "complete" if (name, "end") in happened else status
         arena["start_s"] = happened.get((name, "start"))
+        if arena["start_s"] is None and arena["status"] in ("complete", "left"):
+            arena["status"] = "empty"
     if status == "complete" and all(arena["status"] == "empty" for arena in info["arenas"]):
         status, reason = "failed", NO_LARVA
     info |= {

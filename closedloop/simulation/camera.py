@@ -1,6 +1,5 @@
 """Film the simulated larvae."""
 
-import itertools
 import math
 from collections.abc import Iterator
 
@@ -10,7 +9,6 @@ import numpy as np
 from closedloop.simulation.drawing import draw
 from closedloop.simulation.world import WALL_MM, World
 from closedloop_devices.cameras import Frame, Image
-from closedloop_devices.cameras.playback import play
 from closedloop_devices.clock import Clock
 
 AGAR, RIM, BODY = 25, 90, 150
@@ -48,9 +46,7 @@ class WorldCamera:
         return self.draw(0)
 
     def frames(self, clock: Clock, start_s: float) -> Iterator[Frame]:
-        times_s = (number / self._settings.fps for number in itertools.count())
-        for number, due_s in play(times_s, self.period_s, clock, start_s):
-            self._world.advance(due_s, start_s)
+        for number, due_s in self._world.moments(clock, start_s):
             yield Frame(number, self.draw(number), due_s, clock.now())
 
     def draw(self, number: int) -> Image:
@@ -67,7 +63,9 @@ class WorldCamera:
             (BODY - AGAR) * (1 - 2 * self._is_dark),
         )
         if settings.leak:
-            cv2.add(self._frame, np.array([settings.leak * larvae["light_w_m2"].mean()] * 4), dst=self._frame)
+            cv2.add(
+                self._frame, np.array([settings.leak * larvae["light_w_m2"].sum(axis=1).mean()] * 4), dst=self._frame
+            )
         return self._frame
 
     def close(self) -> None:

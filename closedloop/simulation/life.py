@@ -7,8 +7,9 @@ import numpy as np
 
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
 from closedloop.simulation.body import crawl, shape, take_cast
-from closedloop.simulation.senses import sense
-from closedloop.simulation.state import CASTING, LARVA, RUNNING, STOPPED, chance, rotation, size
+from closedloop.simulation.neuron import turn_rate_hz
+from closedloop.simulation.senses import saturated, sense
+from closedloop.simulation.state import CASTING, HEAT, LARVA, ODOR, RUNNING, STOPPED, chance, rotation, size
 
 LONGEST_STEP_S = 0.025
 SHORTEST_RUN_S = 2.5
@@ -16,7 +17,7 @@ SHORTEST_RUN_S = 2.5
 SWING_S, CAST_S = 0.6, 0.9
 SMALLEST_CAST, LARGEST_CAST = math.radians(55), math.radians(110)
 
-CHANGE = np.dtype([("t_s", float), ("arena", int), ("w_m2", float)], align=True)
+CHANGE = np.dtype([("t_s", float), ("arena", int), ("channel", int), ("w_m2", float)], align=True)
 
 
 @kernel
@@ -36,7 +37,11 @@ def _run(larva: Record, step_s: float) -> None:
     crawl(larva, step_s)
     if larva.mode_s < larva.lasts_s:
         return
-    turning = larva.turn_rate_hz * math.exp(-larva.gain * larva.liking) * step_s
+    if larva.neuron:
+        apart_from_light = saturated(larva, larva.rises[ODOR] + larva.rises[HEAT])
+        turning = turn_rate_hz(larva) * math.exp(-larva.gain * apart_from_light) * step_s
+    else:
+        turning = larva.turn_rate_hz * math.exp(-larva.gain * larva.liking) * step_s
     draw = chance(larva)
     if draw < turning:
         larva.turns += 1
@@ -50,6 +55,7 @@ def _run(larva: Record, step_s: float) -> None:
 def _cast(larva: Record) -> None:
     swung = math.sin(math.pi / 2 * min(larva.mode_s / SWING_S, 1.0))
     larva.cast = larva.cast_from + (larva.cast_to - larva.cast_from) * swung
+    shape(larva)
     if larva.mode_s < larva.lasts_s:
         return
     ahead = larva.spine[0] + larva.heading * rotation(larva.cast) * larva.length_mm
@@ -63,13 +69,13 @@ def _cast(larva: Record) -> None:
 
 
 @kernel
-def _live(larva: Record, until_s: float) -> None:
+def _live(larva: Record, profiles: Array, until_s: float) -> None:
     steps = math.ceil((until_s - larva.t_s) / LONGEST_STEP_S)
     step_s = (until_s - larva.t_s) / max(steps, 1)
     for _ in range(steps):
         larva.t_s += step_s
         larva.mode_s += step_s
-        sense(larva, step_s)
+        sense(larva, profiles, step_s)
         if larva.mode == RUNNING:
             _run(larva, step_s)
         elif larva.mode == CASTING:
@@ -78,13 +84,13 @@ def _live(larva: Record, until_s: float) -> None:
             _enter(larva, RUNNING, 0.5)
 
 
-@entry(rows_of(LARVA), rows_of(CHANGE), numba.float64, numba.float64)
-def advance(larvae: Array, changes: Array, now_s: float, start_s: float) -> None:
+@entry(rows_of(LARVA), rows_of(CHANGE), numba.float64[:, :, ::1], numba.float64, numba.float64)
+def advance(larvae: Array, changes: Array, profiles: Array, now_s: float, start_s: float) -> None:
     """Let each larva live until `now_s`, through the changes of light in its arena."""
     for larva in larvae:
         for change in changes:
             if change.arena == larva.arena:
-                _live(larva, min(change.t_s, now_s) - start_s)
-                larva.light_w_m2 = change.w_m2
-        _live(larva, now_s - start_s)
+                _live(larva, profiles, min(change.t_s, now_s) - start_s)
+                larva.light_w_m2[change.channel] = change.w_m2
+        _live(larva, profiles, now_s - start_s)
         shape(larva)

@@ -9,6 +9,8 @@ from closedloop.records import NODES
 
 RUNNING, STOPPED, CASTING = range(3)
 STAGES = 4
+LIGHT, ODOR, HEAT = range(SENSES := 3)
+MOST_CHANNELS = MOST_ODORS = 8
 
 LARVA = np.dtype(
     [
@@ -20,8 +22,21 @@ LARVA = np.dtype(
         ("stop_rate_hz", float),
         ("gain", float),
         ("half_response_w_m2_s", float),
+        ("by_reliability", bool),
+        ("neuron", bool),
+        ("neuron_scale", float),
+        # Where it lives.
         ("arena", int),
         ("dish_radius_mm", float),
+        ("channels", int),
+        ("sensitivity", float, MOST_CHANNELS),
+        ("profile", int, MOST_CHANNELS),  # an index into the world's grids, or -1 for even light
+        ("profile_mm", float),  # the width that a grid spans
+        ("odors", int),
+        ("odor_at", complex, MOST_ODORS),
+        ("odor_sigma_mm", float, MOST_ODORS),
+        ("middle_c", float),
+        ("slope_c_mm", float),
         # What it is doing.
         ("random", np.uint64),
         ("t_s", float),
@@ -39,9 +54,13 @@ LARVA = np.dtype(
         ("turns", int),
         ("turn_s", float),  # the true onset of the last one
         # What it senses.
-        ("light_w_m2", float),
-        ("stages", float, STAGES),
+        ("light_w_m2", float, MOST_CHANNELS),
+        ("stages", float, (SENSES, STAGES)),
+        ("jitter", float, SENSES),  # the recent variance of what the first stage smooths away
+        ("rises", float, SENSES),  # each filter's output, times its weight
         ("liking", float),  # from -1 to 1: whether things are getting better
+        ("adaptation", float),  # the neuron's u
+        ("firing_hz", float),
     ],
     align=True,
 )

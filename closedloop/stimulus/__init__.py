@@ -1,27 +1,33 @@
-"""Cues: what the animal is given. To add a kind, write it in a new file and name it in `AnyCue`."""
+"""Cues: what the animal is given. To add a kind, write it in a new file and name it in `kinds`."""
 
-from typing import Annotated
-
-from pydantic import Field
-
-from closedloop.stimulus.cue import Context, Cue, Runner, TimedCue
-from closedloop.stimulus.fields import AnyField, Exponential, Gaussian, Linear
+from closedloop.stimulus.context import Context
+from closedloop.stimulus.cue import Cue, PlayedCue, Runner, TimedCue
+from closedloop.stimulus.fields import (
+    Checkerboard,
+    Exponential,
+    Gaussian,
+    HalfPlane,
+    Hat,
+    Linear,
+    Map,
+    Mesa,
+    Quadrants,
+    Volcano,
+    Well,
+)
 from closedloop.stimulus.flashes import Flashes
+from closedloop.stimulus.kinds import AnyCue
+from closedloop.stimulus.noise import BrownianNoise, MSequence, WhiteNoise
+from closedloop.stimulus.recorded import Replay, Waveform
+from closedloop.stimulus.script import Script, Tools
+from closedloop.stimulus.surroundings import Manual, Temperature
 from closedloop.stimulus.timeline import Timeline
-from closedloop.stimulus.white_noise import WhiteNoise
-
-AnyCue = Annotated[AnyField | Flashes | WhiteNoise, Field(discriminator="kind")]
+from closedloop.stimulus.triggered import Region, Triggered
+from closedloop.stimulus.waves import Pulses, Ramp, Sine, Steady, Steps, Ttl
 
 __all__ = [
-    "AnyCue",
-    "Context",
-    "Cue",
-    "Exponential",
-    "Flashes",
-    "Gaussian",
-    "Linear",
-    "Runner",
-    "TimedCue",
-    "Timeline",
-    "WhiteNoise",
-]
+    "AnyCue", "BrownianNoise", "Checkerboard", "Context", "Cue", "Exponential", "Flashes", "Gaussian", "HalfPlane",
+    "Hat", "Linear", "MSequence", "Manual", "Map", "Mesa", "PlayedCue", "Pulses", "Quadrants", "Ramp", "Region",
+    "Replay", "Runner", "Script", "Sine", "Steady", "Steps", "Temperature", "TimedCue", "Timeline", "Tools",
+    "Triggered", "Ttl", "Volcano", "Waveform", "Well", "WhiteNoise",
+]  # fmt: skip

@@ -1,78 +1,161 @@
 """Virtual odor fields: light that depends on where the animal is."""
 
+import cmath
 import math
-from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Annotated, Literal, TypeAlias
+from collections.abc import Sequence
+from typing import Annotated, ClassVar, Literal, Self
 
+import numpy as np
 import pydantic
 
-from closedloop.description import NonNegative, Point, Positive
-from closedloop.records import Event, Pose
-from closedloop.stimulus.cue import Context, Cue, Runner
+from closedloop.description import Mistake, NonNegative
+from closedloop.records import BodyPoint, Event, Floats, Pose, Quality, point_getter
+from closedloop.stimulus import maps, shapes
+from closedloop.stimulus.context import Context, Surface
+from closedloop.stimulus.cue import GRADES, PlayedCue, Runner
 from closedloop.stimulus.timeline import Timeline
 
-Shape: TypeAlias = Callable[[float, float], float]
-"""From 0 to 1, at a point given from the field's centre."""
+_LOST = int(Quality.LOST)
+DIMMEST_PROFILE = 1e-9
 
 
-class Field(Cue):
+class Field(shapes.Shape, PlayedCue):
+    """Light that follows one animal: the baseline, plus the shape times the rise from there to the peak."""
+
+    averaged_as: ClassVar[str] = "derivative"
+
     kind: Literal["field"] = "field"
-    center_mm: Point = (0.0, 0.0)
     peak_w_m2: NonNegative
+    baseline_w_m2: NonNegative = 0.0
+    at: BodyPoint = "head"
+    """The point of the body at which it is looked up."""
+    placed_by: Literal["arena", "start"] = "arena"
+    """With "start", center_mm is ahead of and to the left of the animal's starting centroid, and the run waits for
+    its head to be known."""
 
-    @abstractmethod
-    def make_shape(self) -> Shape: ...
+    @pydantic.model_validator(mode="after")
+    def _peak_is_the_top(self) -> Self:
+        if self.baseline_w_m2 > self.peak_w_m2:
+            raise Mistake("it cannot be above peak_w_m2", "baseline_w_m2")
+        return self
+
+    def needs_start_pose(self) -> bool:
+        return self.placed_by == "start"
+
+    def turns_with_start(self) -> bool:
+        return True
+
+    def movie(self, context: Context) -> tuple[list[Surface], float]:
+        """Its frames about the centre, and their rate. A still field has one, at a rate of 0."""
+        return [self.about_center(context)], 0.0
+
+    def w_m2(self, context: Context) -> Surface:
+        """What the animal is meant to get, at first, and in the frame of its start if that places it."""
+        surface, rise = self.surface(context), self.peak_w_m2 - self.baseline_w_m2
+        return lambda x, y: self.baseline_w_m2 + rise * surface(x, y)
 
     def runner(self, context: Context) -> Runner:
-        shape, (center_x_mm, center_y_mm), peak_w_m2 = self.make_shape(), self.center_mm, self.peak_w_m2
+        (frames, rate_hz), point_of, profile = self.movie(context), point_getter(self.at), context.profile
+        baseline, rise, center = self.baseline_w_m2, self.peak_w_m2 - self.baseline_w_m2, complex(*self.center_mm)
+        origin, turn, is_placed = center, 1 + 0j, not self.needs_start_pose()
+        surface, level, next_s = frames[0], 0.0, math.inf
 
         def run(t_s: float, pose: Pose | None, events: Sequence[Event]) -> tuple[float, float]:
-            if pose is None:
-                return 0.0, math.inf
-            return peak_w_m2 * shape(pose.head_x_mm - center_x_mm, pose.head_y_mm - center_y_mm), math.inf
+            nonlocal origin, turn, is_placed, surface, level, next_s
+            if pose is None or pose.quality == _LOST:
+                return level, math.inf
+            if not is_placed:
+                (origin, turn), is_placed = self._placement(context.stage.start_pose or pose), True
+            if rate_hz:
+                frame = int((t_s - self.start_s) * rate_hz)
+                surface, next_s = frames[frame % len(frames)], self.start_s + (frame + 1) / rate_hz
+            x_mm, y_mm = point_of(pose)
+            local = (complex(x_mm, y_mm) - origin) * turn
+            level = baseline + rise * surface(local.real, local.imag)
+            if profile:
+                level /= max(profile(x_mm, y_mm), DIMMEST_PROFILE)
+            return level, next_s
 
         return run
 
+    def _placement(self, start: Pose) -> tuple[complex, complex]:
+        """Its centre in the arena, and the turn from the arena's axes to its own."""
+        facing = complex(start.head_x_mm - start.tail_x_mm, start.head_y_mm - start.tail_y_mm)
+        ahead = cmath.rect(1, cmath.phase(facing) if self.turns_with_start() else 0.0)
+        return complex(start.centroid_x_mm, start.centroid_y_mm) + complex(*self.center_mm) * ahead, ahead.conjugate()
+
     def ceiling(self, context: Context) -> Timeline:
-        return Timeline.steady(self.peak_w_m2)
+        (frames, _), most = self.movie(context), self.peak_w_m2
+        if context.profile:
+            could_be_anywhere = self.needs_start_pose() or len(frames) > 1
+            wanted = most if could_be_anywhere else context.geometry.sample(self.w_m2(context))
+            most = float(np.nanmax(wanted / np.maximum(context.geometry.sample(context.profile), DIMMEST_PROFILE)))
+        return self.while_on(most, context)
+
+    def levels(self, context: Context) -> Floats:
+        return np.linspace(self.baseline_w_m2, self.peak_w_m2, GRADES if self.is_graded else 2)
 
 
-class Gaussian(Field):
-    """exp(−r² / 2σ²)."""
-
-    shape: Literal["gaussian"] = "gaussian"
-    sigma_mm: Positive
-
-    def make_shape(self) -> Shape:
-        scale = -0.5 / self.sigma_mm**2
-        return lambda x, y: math.exp(scale * (x * x + y * y))
+class Gaussian(shapes.Gaussian, Field): ...
 
 
-class Exponential(Field):
-    """An exponential cone: exp(−r / decay_mm)."""
-
-    shape: Literal["exponential"] = "exponential"
-    decay_mm: Positive
-
-    def make_shape(self) -> Shape:
-        scale = -1 / self.decay_mm
-        return lambda x, y: math.exp(scale * math.hypot(x, y))
+class Exponential(shapes.Exponential, Field): ...
 
 
-class Linear(Field):
-    """A slope that is half way up at the centre, and flat beyond its ends."""
-
-    shape: Literal["linear"] = "linear"
-    length_mm: Positive
-    """From its foot to its peak."""
-    direction_deg: float = 0.0
-    """Uphill."""
-
-    def make_shape(self) -> Shape:
-        angle = math.radians(self.direction_deg)
-        along_x, along_y = math.cos(angle) / self.length_mm, math.sin(angle) / self.length_mm
-        return lambda x, y: min(max(0.5 + x * along_x + y * along_y, 0.0), 1.0)
+class Linear(shapes.Linear, Field): ...
 
 
-AnyField = Annotated[Gaussian | Exponential | Linear, pydantic.Field(discriminator="shape")]
+class Volcano(shapes.Volcano, Field): ...
+
+
+class Well(shapes.Well, Field): ...
+
+
+class Mesa(shapes.Mesa, Field): ...
+
+
+class Hat(shapes.Hat, Field): ...
+
+
+class HalfPlane(shapes.HalfPlane, Field): ...
+
+
+class Quadrants(shapes.Quadrants, Field): ...
+
+
+class Checkerboard(shapes.Checkerboard, Field): ...
+
+
+class Map(maps.Map, Field):
+    def needs_start_pose(self) -> bool:
+        return self.placed_by == "start" or bool(self.pivr_start())
+
+    def turns_with_start(self) -> bool:
+        return len(self.pivr_start()) != 2
+
+    def movie(self, context: Context) -> tuple[list[Surface], float]:
+        frames = self.frames(context)
+        return frames, self.frames_hz() if len(frames) > 1 else 0.0
+
+    def levels(self, context: Context) -> Floats:
+        return self.baseline_w_m2 + (self.peak_w_m2 - self.baseline_w_m2) * self.shares(context)
+
+    def shortest_step_s(self, context: Context) -> float:
+        rate_hz = self.movie(context)[1]
+        return min(1 / rate_hz if rate_hz else math.inf, super().shortest_step_s(context))
+
+
+AnyField = Annotated[
+    Gaussian | Exponential | Linear | Volcano | Well | Mesa | Hat | HalfPlane | Quadrants | Checkerboard | Map,
+    pydantic.Field(discriminator="shape"),
+]
+AnyProfile = Annotated[
+    shapes.Gaussian
+    | shapes.Exponential
+    | shapes.Linear
+    | shapes.HalfPlane
+    | shapes.Quadrants
+    | shapes.Checkerboard
+    | maps.Map,
+    pydantic.Field(discriminator="shape"),
+]

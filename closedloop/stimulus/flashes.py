@@ -7,7 +7,8 @@ from pydantic import model_validator
 
 from closedloop.description import Name, NonNegative, Positive
 from closedloop.stimulus import seeds
-from closedloop.stimulus.cue import Context, SeededCue, TimedCue
+from closedloop.stimulus.context import Context
+from closedloop.stimulus.cue import SeededCue, TimedCue
 from closedloop.stimulus.timeline import Timeline, steps_in
 
 
@@ -47,8 +48,11 @@ class Flashes(TimedCue, SeededCue):
     def _level(self) -> float:
         return 1.0 if self.level_w_m2 is None else self.level_w_m2
 
-    def timeline(self, context: Context) -> Timeline:
-        expected = steps_in(context.duration_s, 2 * self.rate_hz) // 2
+    def gated(self) -> str | None:
+        return self.gates
+
+    def pattern(self, length_s: float, context: Context) -> Timeline:
+        expected = steps_in(length_s, 2 * self.rate_hz) // 2
         draws = seeds.uniform(context.seed, expected + 10 * int(expected**0.5) + 50)
         stay = max(1 - 1 / self._mean_gap_steps, 1e-300)
         gaps = 1 + np.floor(np.log(draws) / np.log(stay))  # geometric: the exponential on a grid
@@ -57,4 +61,7 @@ class Flashes(TimedCue, SeededCue):
         return Timeline(edges * self.grid_s, np.tile([self._level, 0.0], len(ends)))
 
     def ceiling(self, context: Context) -> Timeline:
-        return Timeline.steady(self._level)
+        return self.while_on(self._level, context)
+
+    def shortest_step_s(self, context: Context) -> float:
+        return self.grid_s

@@ -17,14 +17,19 @@ def derive(seed: int, *names: object) -> int:
     return int.from_bytes(digest[:6], "big")
 
 
-def uniform(seed: int, count: int, first: int = 0) -> Floats:
-    """Values `first` onwards of the seed's sequence, strictly between 0 and 1."""
-    raw = np.random.PCG64(seed).advance(first).random_raw(count)
+def draw(seed: int, *names: object) -> float:
+    """One number strictly between 0 and 1, for one named use."""
+    return (derive(seed, *names) + 0.5) / 2**48
+
+
+def uniform(seed: int, count: int) -> Floats:
+    """The first values of the seed's sequence, strictly between 0 and 1."""
+    raw = np.random.PCG64(seed).random_raw(count)
     return ((raw >> np.uint64(12)).astype(np.float64) + 0.5) / 2.0**52
 
 
-def normal(seed: int, count: int, first: int = 0) -> Floats:
+def normal(seed: int, count: int) -> Floats:
     """Standard normal values, by Box and Muller. Rounding hides the last bit, in which maths libraries differ."""
-    pairs = uniform(seed, 2 * count, 2 * first)
+    pairs = uniform(seed, 2 * count)
     values: Floats = np.sqrt(-2 * np.log(pairs[::2])) * np.cos(2 * np.pi * pairs[1::2])
     return values.round(6)

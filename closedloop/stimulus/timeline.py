@@ -34,6 +34,11 @@ class Timeline:
         index = bisect_right(self._ends_s, t_s)
         return self._levels[index], self._ends_s[index]
 
+    @property
+    def shortest_step_s(self) -> float:
+        """The dark before the first level is no step."""
+        return float(np.diff(self.times_s[int(self.levels[0] == 0) :]).min(initial=math.inf))
+
     def at(self, times_s: ArrayLike) -> Floats:
         return self.levels[np.searchsorted(self.times_s[1:], np.add(times_s, INSTANT_S), "right")]
 

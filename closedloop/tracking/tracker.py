@@ -11,7 +11,7 @@ from closedloop.errors import InputError
 from closedloop.records import SIGHTING, Rows
 from closedloop.tracking import cold_start
 from closedloop.tracking.region import Region
-from closedloop.tracking.state import ARENA, LARVA, MOST_SEEDS, SHOWN, WORK
+from closedloop.tracking.state import ARENA, FREE, LARVA, MOST_SEEDS, SHOWN, WORK
 from closedloop.tracking.update import read_frame, update
 
 CELLS_A_LARVA = 45
@@ -61,6 +61,10 @@ class Tracker:
         self._sightings = np.zeros(places, SIGHTING)
         self._format: tuple[tuple[int, ...], np.dtype[Any]] | None = None
         self._survey_s = -math.inf
+
+    def reset(self) -> None:
+        """Forget the animals and the background, as for a new dish."""
+        self._larvae["role"], self._scene["next_animal"], self._survey_s = FREE, 0, -math.inf
 
     def update(self, image: NDArray[Any], t_s: float) -> Rows:
         """Track the next frame: 8 or 16 bits, grey or colour.
@@ -122,7 +126,7 @@ class Tracker:
             work["seed"][index], work["seed_contrast"][index] = point, contrast
         count = update(image, t_s, self._background, self._work, self._arenas, self._larvae, self._sightings)
         shown = self._larvae["role"] == SHOWN
-        self._larvae["role"][~shown] = 0
+        self._larvae["role"][~shown] = FREE
         midlines = self._larvae["body"]["midline"][shown]
         background[:] = cold_start.background_behind(cells, survey.bare, midlines, scene["body_length"])
         self._survey_s = math.inf if count else t_s + SURVEY_EVERY_S

@@ -1,1 +1,1 @@
-"""Cameras and lights. Each has settings that open it, and knows nothing of protocols."""
+"""Cameras, lights, TTL lines and temperature plates. Each has settings that open it, and knows nothing of protocols."""

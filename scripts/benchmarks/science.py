@@ -7,7 +7,7 @@ import pandas as pd
 
 import closedloop
 from closedloop.analysis import tta
-from closedloop.experiment.planning import simulated_rig
+from closedloop.experiment.stand_in import simulated_rig
 from closedloop.simulation.senses import true_filter
 from scripts.benchmarks.report import report
 

@@ -86,3 +86,14 @@ def test_the_demo_leaves_sessions_figures_and_enough_turns(command, tmp_path):
 def test_help_loads_no_science():
     code = "import sys, closedloop_app.cli; print({'numpy', 'pydantic', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_check_lists_the_conditions_and_draws_them(command, tmp_path):
+    result = command("check", "thesis-37-light-heat")
+    assert result.returncode == 0 and "2370" in result.stdout and "Next due" in result.stdout
+    assert (tmp_path / "data" / "thesis-37-light-heat-check.png").stat().st_size > 10_000
+
+
+def test_simulate_writes_ordinary_sessions(command, write, tmp_path):
+    assert "2 SIMULATED sessions" in command("simulate", write("p.toml", PROTOCOL), "--repeats", 2).stdout
+    assert [len(closedloop.load_session(folder).tracks) for folder in (tmp_path / "data").iterdir()] == [140, 140]

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from closedloop.errors import InputError, RunFailed
-from closedloop_app.cli import analyze, demo, run, track
+from closedloop_app.cli import analyze, check, demo, run, simulate, track
 from closedloop_app.cli.terminal import complain
 
 app = typer.Typer(
@@ -17,9 +17,12 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(demo.demo)
+app.command()(check.check)
 app.command()(run.run)
+app.command()(simulate.simulate)
 app.command()(track.track)
 app.add_typer(analyze.app, name="analyze")
+app.command()(check.schema)
 
 
 def _interrupt(number: int, frame: object) -> None:

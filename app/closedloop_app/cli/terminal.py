@@ -1,8 +1,8 @@
 """What the commands print."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -16,6 +16,17 @@ def say(text: str, error: bool = False) -> None:
     print(text.encode(stream.encoding, "replace").decode(stream.encoding), file=stream, flush=True)
 
 
+def say_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """Text to the left and numbers to the right, without the columns that are empty."""
+    columns = []
+    for title, *cells in zip(header, *rows, strict=True):
+        texts = [str(title), *(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)]
+        pad, width = str.ljust if isinstance(cells[0], str) else str.rjust, max(map(len, texts))
+        columns += [[pad(text, width) for text in texts]] if any(texts[1:]) else []
+    for line in zip(*columns, strict=True):
+        say("  " + "  ".join(line))
+
+
 def complain(text: str) -> None:
     say(f"Error: {text}", error=True)
 
@@ -26,7 +37,8 @@ def summarize(session: "Session") -> None:
     say(f"{info['protocol']['name']}: {', '.join(marks)}. {info['reason']}".strip())
     for arena in info["arenas"]:
         if info["channels"] or arena["status"] != session.status:
-            say(f"  {arena['name']:<8} condition {arena['condition']}, {arena['status']}")
+            labels = ", ".join(filter(None, [arena["condition"], arena["group"], arena["status"]]))
+            say(f"  {arena['name']:<8} condition {labels}")
     say(f"  frames   {timing['frames']:,} in {timing['duration_s']:.1f} s, {timing['skipped']:,} skipped")
     if timing["latency_ms"]["median"] is not None:
         say("  latency  median {median:.3f} ms, p99 {p99:.3f} ms, max {max:.3f} ms".format(**timing["latency_ms"]))
@@ -34,42 +46,66 @@ def summarize(session: "Session") -> None:
     say(f"  data     {session.path}")
 
 
+class _Bars:
+    """They appear with the first news, so that a prompt can come before. Without a terminal, a line each tenth."""
+
+    def __init__(self) -> None:
+        from rich import progress as bars
+        from rich.console import Console
+
+        console = Console(stderr=True)
+        columns = [
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(bar_width=16),
+            bars.TextColumn("{task.fields[detail]}", markup=False),
+        ]
+        self.display = bars.Progress(*columns, console=console, auto_refresh=False, disable=not console.is_terminal)
+
+    def add(self, title: str) -> Callable[[float, float, str], None]:
+        display, task, tenths_told = self.display, self.display.add_task(title, detail="starting"), 0
+
+        def update(done: float, total: float, detail: str) -> None:
+            nonlocal tenths_told
+            display.start()
+            display.update(task, total=total, completed=done, detail=detail, refresh=True)
+            if display.disable and (tenths := int(10 * done / total)) > tenths_told:
+                tenths_told = tenths
+                say(f"{title}: {detail}", error=True)
+
+        return update
+
+    def close(self) -> None:
+        if not self.display.disable:
+            self.display.stop()
+
+
+@contextmanager
+def counter(things: str) -> Iterator[Callable[[int, int], None]]:
+    with closing(_Bars()) as bars:
+        update = bars.add(things)
+        yield lambda done, total: update(done, total, f"{done} of {total}")
+
+
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str], "Watcher"]]:
-    """Gives a function that makes a watcher with a title. Without a terminal, each prints a line a tenth of the way."""
-    from rich import progress as bars
-    from rich.console import Console
-
+    """Gives a function that makes a watcher with a title."""
     from closedloop.experiment.running import Interrupted
 
-    console = Console(stderr=True)
-    columns = [
-        bars.TextColumn("{task.description}", markup=False),
-        bars.BarColumn(bar_width=16),
-        bars.TextColumn("{task.fields[detail]}", markup=False),
-    ]
-    display = bars.Progress(*columns, console=console, auto_refresh=False, disable=not console.is_terminal)
-
     def watcher_for(title: str) -> "Watcher":
-        task, tenths_told = (
-            display.add_task(title, total=None, detail="starting (the first start compiles)"),
-            0,
-        )
+        update, told_c = bars.add(title), [0, 0]
 
         def watch(progress: "Progress") -> None:
-            nonlocal tenths_told
+            nonlocal told_c
             if progress.frames:
-                display.update(task, total=progress.duration_s, completed=progress.t_s, detail=_detail(progress))
-                tenths = int(10 * progress.t_s / progress.duration_s)
-                if tenths > tenths_told and not console.is_terminal:
-                    tenths_told = tenths
-                    say(f"{title}: {_detail(progress)}", error=True)
-            display.refresh()
+                update(progress.t_s, progress.duration_s, _detail(progress))
+            elif not progress.armed and (plate_c := [round(end_c) for end_c in progress.plate_c]) != told_c:
+                told_c = plate_c
+                say(f"Waiting for the plate, now at {plate_c[0]} and {plate_c[1]} °C.", error=True)
 
         return watch
 
     try:
-        with display:
+        with closing(_Bars()) as bars:
             yield watcher_for
     except Interrupted as stop:
         if stop.session:

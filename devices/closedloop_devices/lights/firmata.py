@@ -1,19 +1,19 @@
-"""A PWM pin of an Arduino that runs StandardFirmata."""
+"""Pins of an Arduino that runs StandardFirmata."""
 
 import re
 import time
-from typing import Literal
+from typing import ClassVar, Literal
 
 import serial
 from pydantic import Field
 
-from closedloop_devices.lights.light import LightSettings
+from closedloop_devices.lights.light import LightSettings, OutputSettings
 from closedloop_devices.ports import Ports
 from closedloop_devices.settings import DeviceError
 
-ANALOG, PIN_MODE, VERSION, SYSEX, END = 0xE0, 0xF4, 0xF9, 0xF0, 0xF7
+ANALOG, PIN_MODE, DIGITAL, VERSION, SYSEX, END = 0xE0, 0xF4, 0xF5, 0xF9, 0xF0, 0xF7
 EXTENDED_ANALOG, CAPABILITY_QUERY = 0x6F, 0x6B
-PWM = 3
+OUTPUT, PWM = 1, 3
 VERSION_REPLY = re.compile(rb"\xf9[\x00-\x7f]{2}")
 CAPABILITY_REPLY = re.compile(rb"\xf0\x6c([\x00-\x7f]*)\xf7")
 
@@ -22,8 +22,10 @@ BOOT_S = 6.0
 ASK_AGAIN_S = 0.5
 
 
-class Firmata(LightSettings):
-    """A PWM pin of an Arduino that runs StandardFirmata."""
+class FirmataLine(OutputSettings):
+    """A digital pin of an Arduino that runs StandardFirmata."""
+
+    mode: ClassVar[int] = OUTPUT
 
     driver: Literal["firmata"] = "firmata"
     port: str
@@ -36,44 +38,59 @@ class Firmata(LightSettings):
         return self.port
 
     @property
+    def socket(self) -> str:
+        return f"pin {self.pin} on {self.port}"
+
+    @property
     def write_s(self) -> float:
-        return len(_level(self.pin, 0)) * 10 / self.baud  # a byte has a start bit and a stop bit
+        return len(self._message(0)) * 10 / self.baud  # a byte has a start bit and a stop bit
 
     @property
     def usual_steps(self) -> int:
-        return 255
+        return 1
 
     def open(self, ports: Ports) -> "FirmataPin":
         port = ports.open(self.port, self.baud)
         try:
             _ask(port, bytes([VERSION]), VERSION_REPLY)
-            bits = _pwm_bits(_ask(port, bytes([SYSEX, CAPABILITY_QUERY, END]), CAPABILITY_REPLY)[1])
+            bits = _resolutions(_ask(port, bytes([SYSEX, CAPABILITY_QUERY, END]), CAPABILITY_REPLY)[1], self.mode)
         except OSError as error:
             raise _unplugged(port, error) from error
         if self.pin not in bits:
-            usable = ", ".join(map(str, bits)) or "none"
-            raise DeviceError(f"Pin {self.pin} of the board on {self.port} has no PWM. Pins that have: {usable}.")
+            lacking, usable = "PWM" if self.mode == PWM else "output", ", ".join(map(str, bits)) or "none"
+            raise DeviceError(f"Pin {self.pin} of the board on {self.port} has no {lacking}. Pins that have: {usable}.")
         self.force_dark(ports)
-        return FirmataPin(port, self.pin, bits[self.pin])
+        return FirmataPin(port, [self._message(code) for code in range(2 ** min(bits[self.pin], 14))])
 
     def force_dark(self, ports: Ports) -> None:
-        # A command byte ends any message that was cut short. Levels are ignored until the pin is in PWM mode.
-        _send(ports.open(self.port, self.baud), bytes([PIN_MODE, self.pin, PWM]) + _level(self.pin, 0))
+        # A command byte ends any message that was cut short. Levels are ignored until the pin is in its mode.
+        _send(ports.open(self.port, self.baud), bytes([PIN_MODE, self.pin, self.mode]) + self._message(0))
+
+    def _message(self, code: int) -> bytes:
+        return bytes([DIGITAL, self.pin, code])
+
+
+class Firmata(FirmataLine, LightSettings):
+    """A PWM pin of an Arduino that runs StandardFirmata."""
+
+    mode: ClassVar[int] = PWM
+
+    @property
+    def usual_steps(self) -> int:
+        return 255
+
+    def _message(self, code: int) -> bytes:
+        pin, low, high = self.pin, code & 0x7F, code >> 7  # 14 bits at most
+        return bytes([ANALOG | pin, low, high] if pin < 16 else [SYSEX, EXTENDED_ANALOG, pin, low, high, END])
 
 
 class FirmataPin:
-    def __init__(self, port: serial.Serial, pin: int, bits: int) -> None:
-        self.steps: int = 2 ** min(bits, 14) - 1  # a message carries 14 bits
-        self._port = port
-        self._messages = [_level(pin, code) for code in range(self.steps + 1)]
+    def __init__(self, port: serial.Serial, messages: list[bytes]) -> None:
+        self.steps = len(messages) - 1
+        self._port, self._messages = port, messages
 
     def write(self, code: int) -> None:
         _send(self._port, self._messages[code])
-
-
-def _level(pin: int, code: int) -> bytes:
-    low, high = code & 0x7F, code >> 7
-    return bytes([ANALOG | pin, low, high] if pin < 16 else [SYSEX, EXTENDED_ANALOG, pin, low, high, END])
 
 
 def _send(port: serial.Serial, message: bytes) -> None:
@@ -102,7 +119,7 @@ def _ask(port: serial.Serial, question: bytes, reply: re.Pattern[bytes]) -> re.M
     )
 
 
-def _pwm_bits(capabilities: bytes) -> dict[int, int]:
-    """Each pin lists pairs of mode and resolution, then 0x7F."""
+def _resolutions(capabilities: bytes, mode: int) -> dict[int, int]:
+    """The bits of each pin that has `mode`. Each pin lists pairs of mode and resolution, then 0x7F."""
     modes = [dict(zip(pairs[::2], pairs[1::2], strict=False)) for pairs in capabilities.split(b"\x7f")]
-    return {pin: resolutions[PWM] for pin, resolutions in enumerate(modes) if PWM in resolutions}
+    return {pin: resolutions[mode] for pin, resolutions in enumerate(modes) if mode in resolutions}

@@ -20,8 +20,41 @@ class Light(Protocol):
         """Send a level without waiting for it to arrive."""
 
 
-class LightSettings(DeviceSettings):
+class OutputSettings(DeviceSettings):
+    """A light or a TTL line, which is a light with one step and no calibration."""
+
     driver: str
+
+    @property
+    @abstractmethod
+    def link(self) -> str | None:
+        """The wire that it shares with others. None if it is not real."""
+
+    @property
+    def socket(self) -> str | None:
+        """Where it is plugged in, which no other output may be."""
+        return None
+
+    @property
+    @abstractmethod
+    def write_s(self) -> float:
+        """How long one level takes on that wire."""
+
+    @property
+    @abstractmethod
+    def usual_steps(self) -> int:
+        """`Light.steps` as far as it is known without opening the light."""
+
+    @abstractmethod
+    def open(self, ports: Ports) -> Light:
+        """Check that it is there, and leave it dark."""
+
+    @abstractmethod
+    def force_dark(self, ports: Ports) -> None:
+        """Turn it off at once with no handshake, after whoever had it open has died."""
+
+
+class LightSettings(OutputSettings):
     calibration: Calibration | None = None
     """Pairs of drive (0 to 1) and the irradiance measured at it, in W/m². Levels between them are interpolated."""
     max_w_m2: PositiveFloat | None = None
@@ -45,26 +78,3 @@ class LightSettings(DeviceSettings):
         if points[-1][1] == 0:
             raise ValueError("it needs a level above 0 W/m²")
         return points
-
-    @property
-    @abstractmethod
-    def link(self) -> str | None:
-        """The wire that it shares with other lights. None if it is not a real light."""
-
-    @property
-    @abstractmethod
-    def write_s(self) -> float:
-        """How long one level takes on that wire."""
-
-    @property
-    @abstractmethod
-    def usual_steps(self) -> int:
-        """`Light.steps` as far as it is known without opening the light."""
-
-    @abstractmethod
-    def open(self, ports: Ports) -> Light:
-        """Check that it is there, and leave it dark."""
-
-    @abstractmethod
-    def force_dark(self, ports: Ports) -> None:
-        """Turn it off at once with no handshake, after whoever had it open has died."""

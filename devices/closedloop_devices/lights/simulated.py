@@ -4,18 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from closedloop_devices.lights.light import LightSettings
+from closedloop_devices.lights.light import LightSettings, OutputSettings
 from closedloop_devices.ports import Ports
 
 
-class SimulatedLight(LightSettings):
-    """A light with no hardware. It shines on the simulated larva, if there is one."""
+class SimulatedLine(OutputSettings):
+    """A TTL line with no hardware."""
 
     driver: Literal["simulated"] = "simulated"
-    steps: int = Field(50_000, ge=1, le=65_535)
-    """Output levels above dark."""
-    connected: bool = True
-    """False is an unplugged LED: levels are sent and logged, and the larva senses none."""
 
     @property
     def link(self) -> None:
@@ -27,13 +23,26 @@ class SimulatedLight(LightSettings):
 
     @property
     def usual_steps(self) -> int:
-        return self.steps
+        return 1
 
     def open(self, ports: Ports) -> "Nowhere":
-        return Nowhere(self.steps)
+        return Nowhere(self.usual_steps)
 
     def force_dark(self, ports: Ports) -> None:
         """It went out with the process that held it."""
+
+
+class SimulatedLight(SimulatedLine, LightSettings):
+    """A light with no hardware. It shines on the simulated larva, if there is one."""
+
+    steps: int = Field(50_000, ge=1, le=65_535)
+    """Output levels above dark."""
+    connected: bool = True
+    """False is an unplugged LED: levels are sent and logged, and the larva senses none."""
+
+    @property
+    def usual_steps(self) -> int:
+        return self.steps
 
 
 class Nowhere:

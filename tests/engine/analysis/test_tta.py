@@ -40,7 +40,7 @@ def test_plain_tables_give_what_numpy_does(write):
 
 @pytest.mark.parametrize(
     "change",
-    [lambda info: info.update(simulated=False), lambda info: info["protocol"]["cue"]["flicker"].update(rate_hz=8)],
+    [lambda info: info.update(simulated=False), lambda info: info["arenas"][0].update(design="other")],
 )
 def test_sessions_that_differ_are_not_pooled(noise_session, tmp_path, change):
     assert len(tta.from_sessions([noise_session, altered(noise_session, tmp_path / "b", change)]).curves) == 2

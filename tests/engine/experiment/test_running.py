@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import closedloop
-from closedloop.experiment.planning import simulated_rig
+from closedloop.experiment.stand_in import simulated_rig
 from closedloop.stimulus import Flashes, Gaussian
 from tests.rigs import CALIBRATION, CLIP, firmata_light, simulated_frames, write_video
 

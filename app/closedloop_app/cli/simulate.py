@@ -1,0 +1,30 @@
+"""`closedloop simulate`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from closedloop_app.cli.options import Out, ProtocolName, Seed
+from closedloop_app.cli.terminal import counter, say
+
+
+def simulate(
+    protocol: ProtocolName,
+    repeats: Annotated[int | None, typer.Option(help="Runs of each condition. By default, as scheduled.")] = None,
+    seed: Seed = None,
+    out: Out = Path("data"),
+    animals: Annotated[int | None, typer.Option(help="In each run. By default the protocol's, or ten.")] = None,
+    fps: float = 7.0,
+    weighs_by: Annotated[Literal["reliability", "fixed"], typer.Option(help="How cues combine.")] = "reliability",
+    neuron: Annotated[bool, typer.Option("--neuron", help="Turn by the sensory neuron of Schulze et al.")] = False,
+    neuron_scale: Annotated[float, typer.Option(min=1e-9, help="Its W/m² for each of ours: 1 for ChR2.")] = 100.0,
+) -> None:
+    """Run a protocol's whole series on virtual larvae, without drawing frames."""
+    import closedloop
+
+    larva = closedloop.Larva(weighs_by=weighs_by, neuron=neuron, neuron_scale=neuron_scale)
+    with counter("sessions") as watch:
+        sessions = closedloop.simulate(protocol, repeats, seed, out, animals=animals, fps=fps, larva=larva, watch=watch)
+    turns = sum(session.info["turns"] for session in sessions)
+    say(f"Wrote {len(sessions)} SIMULATED sessions, with {turns:,} turns, in {sessions[0].path.parent}")

@@ -96,37 +96,49 @@ class Field(shapes.Shape, PlayedCue):
         return np.linspace(self.baseline_w_m2, self.peak_w_m2, GRADES if self.is_graded else 2)
 
 
-class Gaussian(shapes.Gaussian, Field): ...
+class Gaussian(shapes.Gaussian, Field):
+    __doc__ = shapes.Gaussian.__doc__
 
 
-class Exponential(shapes.Exponential, Field): ...
+class Exponential(shapes.Exponential, Field):
+    __doc__ = shapes.Exponential.__doc__
 
 
-class Linear(shapes.Linear, Field): ...
+class Linear(shapes.Linear, Field):
+    __doc__ = shapes.Linear.__doc__
 
 
-class Volcano(shapes.Volcano, Field): ...
+class Volcano(shapes.Volcano, Field):
+    __doc__ = shapes.Volcano.__doc__
 
 
-class Well(shapes.Well, Field): ...
+class Well(shapes.Well, Field):
+    __doc__ = shapes.Well.__doc__
 
 
-class Mesa(shapes.Mesa, Field): ...
+class Mesa(shapes.Mesa, Field):
+    __doc__ = shapes.Mesa.__doc__
 
 
-class Hat(shapes.Hat, Field): ...
+class Hat(shapes.Hat, Field):
+    __doc__ = shapes.Hat.__doc__
 
 
-class HalfPlane(shapes.HalfPlane, Field): ...
+class HalfPlane(shapes.HalfPlane, Field):
+    __doc__ = shapes.HalfPlane.__doc__
 
 
-class Quadrants(shapes.Quadrants, Field): ...
+class Quadrants(shapes.Quadrants, Field):
+    __doc__ = shapes.Quadrants.__doc__
 
 
-class Checkerboard(shapes.Checkerboard, Field): ...
+class Checkerboard(shapes.Checkerboard, Field):
+    __doc__ = shapes.Checkerboard.__doc__
 
 
 class Map(maps.Map, Field):
+    __doc__ = maps.Map.__doc__
+
     def needs_start_pose(self) -> bool:
         return self.placed_by == "start" or bool(self.pivr_start())
 

@@ -39,12 +39,28 @@ def ours(video: Path, cues: dict) -> list[float]:
     return [*np.percentile(frames["latency_ms"][wrote], [50, 99]) * 1000, 100 * frames["skipped"].sum() / FRAMES]
 
 
+def eight_cues(folder: str) -> dict:
+    np.save(Path(folder, "map.npy"), np.random.default_rng(0).random((1024, 1024)))
+    pulse, field = {"kind": "steady", "level_w_m2": 0.3, "end_s": 0.1}, {"kind": "field", "peak_w_m2": 0.5}
+    return {
+        "odor": SLOPE | {"peak_w_m2": 2},
+        "map": field | {"shape": "map", "file": Path(folder, "map.npy")},
+        "volcano": field | {"shape": "volcano", "decay_mm": 10, "at": "centroid"},
+        "flashes": {"kind": "flashes", "rate_hz": 3, "level_w_m2": 0.5},
+        "noise": {"kind": "white_noise", "rate_hz": 20, "high_w_m2": 0.3},
+        "sine": {"kind": "sine", "frequency_hz": 1, "high_w_m2": 0.5, "update_hz": 50},
+        "entry": {"kind": "triggered", "on": "enter", "region": {"radius_mm": 10}, "play": pulse},
+        "turn": {"kind": "triggered", "on": "turn", "play": pulse},
+    }
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         video = write_video(Path(folder, "larva.avi"), (frame for frame, _ in simulated_frames(FRAMES, 30)), 30)
-        rounds = [(bare(), ours(video, {"odor": SLOPE})) for _ in range(ROUNDS)]
-    (bare_us, bare_p99_us, bare_skipped), (median_us, p99_us, skipped) = np.median(rounds, axis=0)
+        rounds = [(bare(), ours(video, {"odor": SLOPE}), ours(video, eight_cues(folder))) for _ in range(ROUNDS)]
+    (bare_us, bare_p99_us, bare_skipped), *results = np.median(rounds, axis=0)
     print(f"  bare loop: median {bare_us:.0f} µs, p99 {bare_p99_us:.0f} µs, {bare_skipped:.2f}% skipped")
-    report(f"median, {median_us:.0f} µs, over the bare loop's", median_us / bare_us, at_most=2)
-    report("p99 (µs)", p99_us, at_most=1000)
-    report("frames skipped (%)", skipped, at_most=0.1)
+    for name, (median_us, p99_us, skipped) in zip(["one field", "eight cues"], results, strict=True):
+        report(f"{name}: median, {median_us:.0f} µs, over the bare loop's", median_us / bare_us, at_most=2)
+        report(f"{name}: p99 (µs)", p99_us, at_most=1000)
+        report(f"{name}: frames skipped (%)", skipped, at_most=0.1)

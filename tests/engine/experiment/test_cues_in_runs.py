@@ -106,7 +106,7 @@ class Misbehaves:
 @pytest.mark.parametrize(
     ("how", "reason", "trace"),
     [
-        ("raises", "ZeroDivisionError", "1 / 0"),
+        ("raises", "ZeroDivisionError", "in __call__"),
         ("hangs", "gave no answer", "in __call__"),
         ("NaN", "gave nan", "gave nan"),
     ],

@@ -3,12 +3,14 @@
 from closedloop.compiled import Record, kernel
 from closedloop.records import NODES
 from closedloop.tracking.outline import index_at, perimeter, point_at, wrapped
-from closedloop.tracking.state import LAST, RING, clamp, cross, dot, norm, unit
+from closedloop.tracking.state import LAST, RING, clamp, copy_box, cross, dot, norm, unit
 
 REACH = 5
 """Ring points to each side over which a corner is judged: a quarter of the body's length."""
 LOPSIDED = 10
 """How many ring points the ends may be from opposite. A curl makes the inner side less than half the outer."""
+BLUNTING = 0.25
+"""Cells by which the blur of a sharp image draws a tip's outline inwards."""
 CONTINUITY = 0.6
 """The most that an end's last place counts for, against a sharpness of 2 for a needle and 1 for a right angle."""
 
@@ -79,7 +81,7 @@ def _tip(work: Record, distance: float) -> tuple[float, complex]:
     """Refine an end: the middle of the part of the outline that reaches furthest out. Also how far along it lies."""
     reach = perimeter(work) * REACH / RING
     depth = max(0.02 * perimeter(work), 0.8)
-    tip = point_at(work, distance)
+    tip, outward = point_at(work, distance), 0j
     for _ in range(2):
         distance = wrapped(work, distance)
         outward = unit(2 * tip - point_at(work, distance - reach) - point_at(work, distance + reach))
@@ -100,7 +102,7 @@ def _tip(work: Record, distance: float) -> tuple[float, complex]:
         middle *= 1 / total
         tip += middle + outward * (furthest - dot(middle, outward))
         distance += along / total
-    return distance, tip
+    return distance, tip + outward * BLUNTING
 
 
 @kernel
@@ -117,8 +119,7 @@ def copy_body(source: Record, target: Record) -> None:
         target.midline[node], target.widths[node] = source.midline[node], source.widths[node]
     target.centroid, target.area, target.length = source.centroid, source.area, source.length
     target.contrast = source.contrast
-    target.box.left, target.box.top = source.box.left, source.box.top
-    target.box.right, target.box.bottom = source.box.right, source.box.bottom
+    copy_box(source.box, target.box)
 
 
 @kernel
@@ -128,7 +129,8 @@ def likeness(body: Record, body_length: float) -> float:
     size = _plateau(body.length / body_length, 0.45, 0.8, 1.25, 1.9)
     slender = _plateau(middle / body.length, 0.07, 0.14, 0.3, 0.55)
     filled = _plateau(body.area / (body.length * middle), 0.45, 0.65, 0.9, 1.25)
-    return size * slender * filled
+    tapered = _plateau((body.widths[1] + body.widths[LAST - 1]) / (2 * middle), 0.1, 0.3, 0.8, 1.05)
+    return size * slender * filled * tapered
 
 
 @kernel

@@ -1,32 +1,38 @@
 """A first background, and places to look, from one frame that already holds the animals."""
 
+import math
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from closedloop.tracking.follow import EDGE
+
 Cells = NDArray[Any]
 
 
 class Survey(NamedTuple):
     bare: Cells
-    """The frame without anything as thin as a larva."""
+    """The frame without anything in an arena that is as thin as a larva."""
     faintest: float
     seeds: list[tuple[complex, float]]
     """Points on shapes of about a larva's size, each with its contrast, the strongest first."""
 
 
-def survey(cells: Cells, body_length: float, grey_step: float) -> Survey:
+def survey(cells: Cells, inside: Cells, body_length: float, widest: float, grey_step: float) -> Survey:
+    """Only what is `inside` an arena, and narrower than `widest` body lengths, can be an animal."""
     smooth = cv2.blur(cells, (3, 3)) if body_length > 20 else cells
-    side = int(0.7 * body_length) | 1  # wider than a curled larva, or two side by side
+    side = int(widest * body_length) | 1
     bare = cv2.morphologyEx(smooth, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
     raised = smooth - bare
     sample = raised[::3, ::3]
     lift = float(np.median(sample))  # an opening rides on the lowest noise
     noise = 1.48 * float(np.median(np.abs(np.diff(cells[::3], axis=1)))) / np.sqrt(2)
     faintest = max(4 * noise, 6 * grey_step)
-    return Survey(bare + lift, faintest, _seeds(raised - lift, body_length, faintest))
+    return Survey(
+        np.where(inside, bare + lift, cells), faintest, _seeds((raised - lift) * inside, body_length, faintest)
+    )
 
 
 def _seeds(raised: Cells, body_length: float, faintest: float) -> list[tuple[complex, float]]:
@@ -42,9 +48,22 @@ def _seeds(raised: Cells, body_length: float, faintest: float) -> list[tuple[com
     return [(complex(x, y), float(thick[y, x])) for x, y in zip(columns[order], rows[order], strict=True)]
 
 
-def background_behind(cells: Cells, bare: Cells, midlines: NDArray[np.complex128], body_length: float) -> Cells:
-    """The frame, with the bare background in place of each animal."""
-    covered = np.zeros(cells.shape, np.uint8)
-    lines = np.stack([midlines.real, midlines.imag], axis=-1).round().astype(np.int32)
-    cv2.polylines(covered, list(lines), False, 1, thickness=int(0.45 * body_length) + 2)
-    return np.where(covered, bare, cells)
+def within(shape: tuple[int, ...], center: complex, half_width: float, half_height: float, is_round: bool) -> Cells:
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    across = (((columns - center.real) / half_width) ** 2).astype(np.float32)
+    down = (((rows - center.imag) / half_height) ** 2).astype(np.float32)
+    inside: Cells = across + down <= 1 if is_round else (across <= 1) & (down <= 1)
+    return inside
+
+
+def background_behind(cells: Cells, found: Survey, larvae: Cells) -> Cells:
+    """The frame, with the bare background in place of each shape that is followed, and of all that it touches."""
+    covered = np.zeros((cells.shape[0] + 2, cells.shape[1] + 2), np.uint8)
+    raised, flags = cells - found.bare, 8 | cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE
+    for body in larvae["body"]:
+        for point in body["midline"][1:-1]:
+            column, row = np.clip([round(point.real), round(point.imag)], 0, np.array(cells.shape[::-1]) - 1).tolist()
+            above = float(raised[row, column] - EDGE * body["contrast"])
+            if above > 0:
+                cv2.floodFill(raised, covered, (column, row), 0, above, math.inf, flags)
+    return np.where(cv2.dilate(covered[1:-1, 1:-1], np.ones((7, 7), np.uint8)), found.bare, cells)

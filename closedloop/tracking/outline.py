@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from closedloop.compiled import Record, kernel
-from closedloop.tracking.patch import origin
+from closedloop.compiled import Array, Record, kernel
+from closedloop.tracking.patch import cut, origin, place
 from closedloop.tracking.state import MOST_POINTS, cross, holds, norm
 
 
@@ -14,7 +14,7 @@ def trace(work: Record, seed: complex, level: float) -> bool:
         return False
     local = seed - origin(work)
     column, row = int(local.real + 0.5), int(local.imag + 0.5)
-    patch = work.patch
+    patch, work.level = work.patch, level
     if not patch[row, column] > level > 0:
         return False
     while True:
@@ -85,6 +85,20 @@ def is_cut_off(work: Record) -> bool:
         or (box.right < scene.columns and blob.right >= box.right)
         or (box.bottom < scene.rows and blob.bottom >= box.bottom)
     )
+
+
+@kernel
+def widen(image: Array, background: Array, work: Record, seed: complex, contrast: float) -> bool:
+    """While the blob runs off the patch, trace it again in a wider one. False if that loses it."""
+    blob, margin = work.body.box, work.scene.body_length
+    for _ in range(3):
+        if not is_cut_off(work):
+            break
+        place(work, blob.left - margin, blob.top - margin, blob.right + margin, blob.bottom + margin)
+        cut(image, background, work, contrast)
+        if not trace(work, seed, work.level):
+            return False
+    return True
 
 
 @kernel

@@ -7,6 +7,11 @@ from closedloop.tracking.state import PATCH
 
 CLUTTER = 0.15
 """Background that stands out by less than this share of the animal's contrast is noise, and is not subtracted."""
+GLARE = 0.6
+"""Against background brighter than this share, the animal cannot be told."""
+UNKNOWN = np.float32(-1e30)
+WIDEST_BRIDGE = 0.2
+"""In body lengths: the broadest scratch or pen stroke across which a body is joined up."""
 
 
 @kernel
@@ -99,16 +104,59 @@ def cut(image: Array, background: Array, work: Record, contrast: float) -> None:
         read_cells(image, work, box.top + row, box.left, patch[row + 1, 1 : columns + 1])
     work.floor = _floor(patch, 1, 1, rows, columns, work.samples)
     work.background_floor = _floor(background, box.top, box.left, rows, columns, work.samples)
-    floor, background_floor = np.float32(work.floor), np.float32(work.background_floor)
-    noise = np.float32(CLUTTER * contrast)
+    floor, glare = np.float32(work.floor), False
+    cluttered = np.float32(work.background_floor + CLUTTER * contrast)
     for row in range(rows):
-        cells, behind = patch[row + 1, 1:], background[box.top + row, box.left :]
+        cells, behind, marks = patch[row + 1, 1:], background[box.top + row, box.left :], 0
         for i in range(columns):
-            clutter = behind[i] - background_floor
-            cells[i] -= floor + (clutter if clutter > noise else np.float32(0))
+            cells[i] -= floor
+            marks += behind[i] > cluttered
+        if marks:
+            glare |= _see_past_marks(cells[:columns], behind, work.background_floor, contrast)
         patch[row + 1, 0] = patch[row + 1, columns + 1] = 0
     patch[0, : columns + 2] = 0
     patch[rows + 1, : columns + 2] = 0
+    if glare:
+        _bridge(patch[: rows + 2, : columns + 2], int(WIDEST_BRIDGE * work.scene.body_length) + 1)
+
+
+@kernel
+def _see_past_marks(cells: Array, behind: Array, floor: float, contrast: float) -> bool:
+    """Scale what stands above each mark as if the body covered it. A mark that has gone was an animal: forget it."""
+    glare = False
+    for i in range(len(cells)):
+        mark = (behind[i] - floor) / contrast
+        if mark <= CLUTTER:
+            continue
+        if cells[i] < min(0.25, mark - 0.2) * contrast:
+            behind[i] = floor + cells[i]
+        elif mark < GLARE:
+            cells[i] = min((cells[i] - mark * contrast) / (1 - mark), cells[i])
+        else:
+            cells[i], glare = UNKNOWN, True
+    return glare
+
+
+@kernel
+def _bridge(patch: Array, widest: int) -> None:
+    """Give each short stretch of unknown cells, along a row or a column, the lesser of the values at its ends."""
+    for row in range(1, patch.shape[0] - 1):
+        _bridge_line(patch[row], widest, False)
+    for column in range(1, patch.shape[1] - 1):
+        _bridge_line(patch[:, column], widest, True)
+
+
+@kernel
+def _bridge_line(cells: Array, widest: int, is_last: bool) -> None:
+    known = 0
+    for i in range(1, len(cells)):
+        if cells[i] == UNKNOWN:
+            continue
+        if i > known + 1:
+            value = min(cells[known], cells[i]) if i - known <= widest + 1 else 0.0
+            if is_last or value > 0.5 * max(cells[known], cells[i]) > 0:
+                cells[known + 1 : i] = value
+        known = i
 
 
 @kernel

@@ -1,13 +1,14 @@
 """Who is who: which of the followed shapes are the arena's animals, and under which identity."""
 
 from closedloop.compiled import Array, Record, kernel
-from closedloop.records import Quality
+from closedloop.records import NODES, Quality
 from closedloop.tracking import head
-from closedloop.tracking.body import copy_body, reverse
-from closedloop.tracking.state import CANDIDATE, FREE, LAST, SHOWN, dot, norm
+from closedloop.tracking.state import CANDIDATE, DISMISSED, FREE, LAST, SHOWN, copy_box, dot, norm
 
+SURE_LIKENESS = 0.5
+"""A shape that is less like a larva than this is shown only once it moves."""
 PROBATION_S = 5.0
-"""A shape that finds every place taken has this long to show that it moves."""
+"""A shape that is not shown has this long to move."""
 SAME_LARVA_S = 1.0
 """After a loss this short, a larva nearby is the same one, the same way round."""
 FORGET_S = 2.0
@@ -15,7 +16,9 @@ FORGET_S = 2.0
 
 
 @kernel
-def arena_at(arenas: Array, point: complex) -> int:
+def arena_at(scene: Record, arenas: Array, point: complex) -> int:
+    if norm(point - scene.dish_center) > scene.dish_radius:
+        return -1
     for index in range(len(arenas)):
         arena = arenas[index]
         offset = point - arena.center
@@ -26,25 +29,36 @@ def arena_at(arenas: Array, point: complex) -> int:
 
 
 @kernel
-def nominate(larvae: Array, body: Record, arena: int, likeness: float, t_s: float) -> None:
-    """Start to follow `body` as a candidate, if need be in place of a worse one."""
+def vacancy(larvae: Array, likeness: float) -> int:
+    """A free slot, or else that of a worse candidate, or else -1."""
     slot, worst = -1, likeness
     for index in range(len(larvae)):
         if larvae[index].role == FREE:
-            slot = index
-            break
+            return index
         if larvae[index].role == CANDIDATE and larvae[index].likeness < worst:
             slot, worst = index, larvae[index].likeness
-    if slot < 0:
-        return
-    larva = larvae[slot]
-    copy_body(body, larva.body)
-    larva.role, larva.arena, larva.likeness = CANDIDATE, arena, likeness
-    larva.quality, larva.has_moved, larva.swapped = Quality.NO_HEAD.value, False, False
-    larva.born_s = larva.seen_s = t_s
+    return slot
+
+
+@kernel
+def nominate(larva: Record, arena: int, likeness: float, t_s: float) -> None:
+    """Start to follow the body in this slot, as a candidate."""
+    body = larva.body
+    larva.role, larva.arena, larva.likeness, larva.quality = CANDIDATE, arena, likeness, Quality.NO_HEAD.value
+    larva.has_moved = larva.swapped = larva.doubtful = False
+    larva.born_s = larva.seen_s = larva.alone_s = t_s
+    larva.speed = larva.measured_s = larva.buried_s = 0.0
     larva.usual_area, larva.usual_length, larva.usual_contrast = body.area, body.length, body.contrast
+    for node in range(NODES):
+        larva.usual_widths[node] = body.widths[node]
     larva.first_ends[0], larva.first_ends[1] = body.midline[0], body.midline[LAST]
+    copy_box(body.box, larva.blob)
     head.begin(larva, t_s)
+
+
+@kernel
+def _is_missing(larva: Record) -> bool:
+    return bool(larva.quality == Quality.LOST.value or larva.buried_s > 0)
 
 
 @kernel
@@ -52,7 +66,7 @@ def count(larvae: Array, arena: int) -> tuple[int, int]:
     """How many of an arena's animals are in sight, and how many of those have moved."""
     in_sight = moved = 0
     for larva in larvae:
-        if larva.role == SHOWN and larva.arena == arena and larva.quality != Quality.LOST.value:
+        if larva.role == SHOWN and larva.arena == arena and not _is_missing(larva):
             in_sight += 1
             moved += larva.has_moved
     return in_sight, moved
@@ -62,7 +76,7 @@ def count(larvae: Array, arena: int) -> tuple[int, int]:
 def settle(scene: Record, larvae: Array, t_s: float) -> None:
     """Give the free places to the best candidates. One that moves also displaces a shape that never has."""
     while True:
-        best, best_merit = -1, 0.0
+        best, best_merit = -1, SURE_LIKENESS
         for index in range(len(larvae)):
             larva = larvae[index]
             if larva.role != CANDIDATE:
@@ -70,8 +84,8 @@ def settle(scene: Record, larvae: Array, t_s: float) -> None:
             in_sight, moved = count(larvae, larva.arena)
             merit = larva.likeness + larva.has_moved
             if moved >= scene.animals or larva.quality == Quality.LOST.value or t_s - larva.born_s > PROBATION_S:
-                larva.role = FREE
-            elif (in_sight < scene.animals or larva.has_moved) and merit > best_merit:
+                _dismiss(larva)
+            elif (in_sight < scene.animals or larva.has_moved) and merit > best_merit and not larva.buried_s:
                 best, best_merit = index, merit
         if best < 0:
             break
@@ -79,6 +93,11 @@ def settle(scene: Record, larvae: Array, t_s: float) -> None:
     for larva in larvae:
         if larva.role == SHOWN and scene.animals > 1 and t_s - larva.seen_s > FORGET_S:
             larva.role = FREE
+
+
+@kernel
+def _dismiss(larva: Record) -> None:
+    larva.role = FREE if larva.has_moved or _is_missing(larva) else DISMISSED
 
 
 @kernel
@@ -90,11 +109,10 @@ def _promote(scene: Record, larvae: Array, larva: Record, t_s: float) -> None:
         if other.role != SHOWN or other.arena != larva.arena:
             continue
         places += 1
-        lost = other.quality == Quality.LOST.value
         distance = norm(other.body.centroid - larva.body.centroid)
-        if lost and distance < nearest_distance:
+        if other.quality == Quality.LOST.value and distance < nearest_distance:
             nearest, nearest_distance = index, distance
-        merit = other.seen_s - t_s if lost else other.likeness + 2 * other.has_moved
+        merit = -1 / (1 + distance) if _is_missing(other) else other.likeness + 2 * other.has_moved
         if merit < weakest_merit:
             weakest, weakest_merit = index, merit
     close = nearest_distance < scene.body_length
@@ -102,19 +120,33 @@ def _promote(scene: Record, larvae: Array, larva: Record, t_s: float) -> None:
         _inherit(larva, larvae[nearest], close and t_s - larvae[nearest].seen_s <= SAME_LARVA_S)
     else:
         if places >= scene.animals:
-            larvae[weakest].role = FREE
+            _displace(larvae, larvae[weakest])
         larva.animal = scene.next_animal
         scene.next_animal += 1
     larva.role = SHOWN
 
 
 @kernel
+def _displace(larvae: Array, larva: Record) -> None:
+    """Where two lay on one body and the other has turned up elsewhere, neither name can be trusted."""
+    for other in larvae:
+        if (
+            larva.buried_s
+            and other.buried_s
+            and norm(other.body.centroid - larva.body.centroid) < larva.usual_length / 2
+        ):
+            other.doubtful = other.role == SHOWN
+    _dismiss(larva)
+
+
+@kernel
 def _inherit(larva: Record, lost: Record, same_way_round: bool) -> None:
-    larva.animal, lost.role = lost.animal, FREE
+    larva.animal, larva.doubtful, lost.role = lost.animal, lost.doubtful, FREE
     if same_way_round and not larva.head_known:
         now, then = larva.body.midline, lost.body.midline
         if dot(now[0] - now[LAST], then[0] - then[LAST]) < 0:
-            reverse(larva.body)
-            reverse(larva.weighed)
-        larva.belief, larva.head_known, larva.has_moved = lost.belief / 2, lost.head_known, lost.has_moved
-        larva.quality = Quality.OK.value if larva.head_known else Quality.NO_HEAD.value
+            head.turn_round(larva)
+        larva.belief, larva.head_known = min(lost.belief, head.SHAKEN), lost.head_known
+        larva.has_moved |= lost.has_moved
+        if larva.quality == Quality.NO_HEAD.value and larva.head_known:
+            larva.quality = Quality.OK.value

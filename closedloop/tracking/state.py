@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from closedloop.compiled import Record, kernel
-from closedloop.records import NODES
+from closedloop.records import NODES, Quality
 
 PATCH = 328
 """The largest side of a patch, in cells. It is no multiple of 64, whose rows would share cache lines."""
@@ -20,7 +20,9 @@ RING = 48
 MID = NODES // 2
 LAST = NODES - 1
 
-FREE, CANDIDATE, SHOWN = range(3)
+FREE, CANDIDATE, SHOWN, DISMISSED = range(4)
+"""A shape that is dismissed has never moved, and is about to join the background."""
+MOST_IN_CONTACT = 128
 
 BOX = np.dtype([("left", int), ("top", int), ("right", int), ("bottom", int)], align=True)
 """Right and bottom are exclusive."""
@@ -40,18 +42,29 @@ BODY = np.dtype(
 
 LARVA = np.dtype(
     [
-        ("role", int),  # FREE, CANDIDATE or SHOWN
+        ("role", int),  # FREE, CANDIDATE, SHOWN or DISMISSED
         ("arena", int),
         ("animal", int),
         ("quality", int),
         ("body", BODY),  # as last seen
+        ("blob", BOX),  # around it and all that it touches
+        ("visited", bool),  # in this frame
         ("seen_s", float),
+        ("alone_s", float),  # when it last touched nothing, or never
         ("born_s", float),
         ("likeness", float),
         ("usual_area", float),
         ("usual_length", float),
         ("usual_contrast", float),
+        ("usual_widths", float, NODES),
+        ("measured_s", float),  # for how long it has been seen alone
+        ("speed", float),  # towards the first node, in cells a second
         ("first_ends", complex, 2),
+        ("first_blob", BOX),
+        ("buried_s", float),  # for how long it has lain wholly within others
+        ("doubtful", bool),  # it may have changed places with one that it touches
+        ("pull", float, NODES),  # to the left, summed over the outline's points
+        ("grip", float, NODES),  # the sum of their weights
         ("has_moved", bool),  # so it is no mark on the dish
         ("belief", float),  # log odds that the midline's first node is the head
         ("head_known", bool),
@@ -80,6 +93,9 @@ SCENE = np.dtype(
         ("next_animal", int),
         ("sweep_row", int),
         ("last_s", float),
+        ("staked_s", float),  # when a clump was last searched in vain
+        ("dish_center", complex),  # of the dish that was found by itself
+        ("dish_radius", float),
     ],
     align=True,
 )
@@ -92,10 +108,14 @@ WORK = np.dtype(
         ("background_floor", float),
         ("body", BODY),  # the last one measured
         ("points", int),
+        ("level", float),  # of the outline
+        ("touching", int),  # how many larvae share the blob
+        ("party", int, MOST_IN_CONTACT),  # and which
+        ("gaps", float, MOST_IN_CONTACT),
+        ("nodes", complex, NODES),
         ("seeds", int),
         ("samples", float, 16),
         ("ring", complex, RING),
-        ("sharpness", float, RING),
         ("head_score", float, RING),
         ("tail_score", float, 2 * RING),
         ("seed", complex, MOST_SEEDS),
@@ -137,3 +157,13 @@ def clamp(value: float, low: float, high: float) -> float:
 @kernel
 def holds(box: Record, point: complex) -> bool:
     return bool(box.left <= point.real <= box.right - 1 and box.top <= point.imag <= box.bottom - 1)
+
+
+@kernel
+def copy_box(source: Record, target: Record) -> None:
+    target.left, target.top, target.right, target.bottom = source.left, source.top, source.right, source.bottom
+
+
+@kernel
+def is_followed(larva: Record) -> bool:
+    return bool(larva.role in (CANDIDATE, SHOWN) and larva.quality != Quality.LOST.value)

@@ -1,14 +1,12 @@
 """Look through the frame for larvae that are not yet followed."""
 
 from closedloop.compiled import Array, Record, kernel
-from closedloop.records import Quality
-from closedloop.tracking.body import likeness, measure
+from closedloop.tracking.body import measure
+from closedloop.tracking.fit import nearest
 from closedloop.tracking.follow import EDGE
-from closedloop.tracking.outline import encloses, is_cut_off, trace
+from closedloop.tracking.outline import encloses, is_cut_off, trace, widen
 from closedloop.tracking.patch import cut, place, ranked, read_cells, value_at
-from closedloop.tracking.state import FREE, LAST, MID, MOST_SEEDS, holds
-
-LEAST_LIKENESS = 0.25
+from closedloop.tracking.state import FREE, LAST, MID, MOST_SEEDS, holds, is_followed
 
 
 @kernel
@@ -62,28 +60,38 @@ def _sow(work: Record, larvae: Array, point: complex, contrast: float) -> None:
 
 
 @kernel
-def is_followed(larva: Record) -> bool:
-    return bool(larva.role != FREE and larva.quality != Quality.LOST.value)
-
-
-@kernel
-def examine(image: Array, background: Array, work: Record, larvae: Array, seed: complex, contrast: float) -> float:
-    """Measure the blob at `seed` into `work.body`, and say how like a larva it is: 0 if it is none, or is known."""
-    body, reach = work.body, 1.9 * work.scene.body_length
+def examine(image: Array, background: Array, work: Record, larvae: Array, seed: complex, contrast: float) -> bool:
+    """Measure the blob at `seed` into `work.body`. False if there is none, or if it is followed already."""
+    body, reach = work.body, 1.3 * work.scene.body_length
     place(work, seed.real - reach, seed.imag - reach, seed.real + reach, seed.imag + reach)
     cut(image, background, work, contrast)
     for _ in range(2):  # the seed may lie on a glint or an edge, so take the contrast again along the midline
-        if contrast < work.scene.faintest or not trace(work, seed, EDGE * contrast) or is_cut_off(work):
-            return 0.0
-        if work.points < 8:
-            return 0.0
+        if contrast < work.scene.faintest or not trace(work, seed, EDGE * contrast) or work.points < 8:
+            return False
+        if not widen(image, background, work, seed, contrast) or is_cut_off(work):
+            return False
         measure(work, 0j, 0j, 0.0)
         for node in range(1, LAST):
             work.samples[node - 1] = value_at(work, body.midline[node])
-        body.contrast = contrast = ranked(work.samples[: LAST - 1], LAST - 4)
-        seed = body.midline[MID]
+        along = ranked(work.samples[: LAST - 1], LAST - 4)
+        if value_at(work, body.midline[MID]) < EDGE * max(along, contrast / 2):  # it has no midline to speak of
+            break
+        seed, contrast = body.midline[MID], along
+    body.contrast = contrast
     for larva in larvae:
         if is_followed(larva) and holds(body.box, larva.body.midline[MID]) and encloses(work, larva.body.midline[MID]):
-            return 0.0
-    score = likeness(body, work.scene.body_length)
-    return score if score >= LEAST_LIKENESS else 0.0
+            return False
+    return True
+
+
+@kernel
+def absorb(image: Array, background: Array, work: Record, larva: Record) -> None:
+    """Make a shape that was dismissed part of the background, so that it is never taken for the animal."""
+    box, window = larva.body.box, work.box
+    place(work, box.left - 6, box.top - 6, box.right + 6, box.bottom + 6)
+    cut(image, background, work, larva.usual_contrast)
+    for row in range(window.top, window.bottom):
+        for column in range(window.left, window.right):
+            if nearest(larva, complex(column, row))[0] < 3:
+                background[row, column] += max(value_at(work, complex(column, row)), 0.0)
+    larva.role = FREE

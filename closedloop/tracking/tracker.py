@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from closedloop.errors import InputError
 from closedloop.records import SIGHTING, Rows
 from closedloop.tracking import cold_start
+from closedloop.tracking.dish import find_dish
 from closedloop.tracking.region import Region
-from closedloop.tracking.state import ARENA, FREE, LARVA, MOST_SEEDS, SHOWN, WORK
+from closedloop.tracking.state import ARENA, FREE, LARVA, MOST_SEEDS, WORK
 from closedloop.tracking.update import read_frame, update
 
 CELLS_A_LARVA = 45
 SHORTEST_PX, LONGEST_PX = 8, 2000
-SPARE_PLACES = 4
+SPARE_PLACES = 8
 SURVEY_EVERY_S = 1.0
 
 
@@ -118,16 +119,34 @@ class Tracker:
         cells = np.empty_like(background)
         read_frame(image, self._work, cells)
         grey_step = max(float(np.abs(cells).max()) / 255, 1.0) if scene["deep"] else 1.0
-        survey = cold_start.survey(cells, scene["body_length"], grey_step)
+        widest = 0.7 if scene["animals"] == 1 else 2.0  # a curled larva, or a clump
+        survey = cold_start.survey(cells, self._inside(cells), scene["body_length"], widest, grey_step)
         background[:] = survey.bare
         scene["faintest"], scene["last_s"] = survey.faintest, t_s
+        self._larvae["role"], scene["staked_s"] = FREE, -math.inf
         work["seeds"] = seeds = min(len(survey.seeds), MOST_SEEDS)
         for index, (point, contrast) in enumerate(survey.seeds[:seeds]):
             work["seed"][index], work["seed_contrast"][index] = point, contrast
         count = update(image, t_s, self._background, self._work, self._arenas, self._larvae, self._sightings)
-        shown = self._larvae["role"] == SHOWN
-        self._larvae["role"][~shown] = FREE
-        midlines = self._larvae["body"]["midline"][shown]
-        background[:] = cold_start.background_behind(cells, survey.bare, midlines, scene["body_length"])
+        background[:] = cold_start.background_behind(cells, survey, self._larvae[self._larvae["role"] != FREE])
         self._survey_s = math.inf if count else t_s + SURVEY_EVERY_S
         return self._sightings[:count]
+
+    def _inside(self, cells: NDArray[Any]) -> NDArray[Any]:
+        """Where animals can be: in the arenas, or else in the dish if one can be found."""
+        scene, shapes = self._scene, self._arenas.tolist()
+        dish = None if self._regions else find_dish(cells, scene["body_length"])
+        scene["dish_center"], scene["dish_radius"] = dish or (0j, math.inf)
+        if dish:
+            shapes = [(dish[0], dish[1], dish[1], True)]
+        inside: NDArray[Any] = np.any([cold_start.within(cells.shape, *shape) for shape in shapes], axis=0)
+        return inside
+
+    @property
+    def dish(self) -> Region | None:
+        """The dish that it found by itself, outside which nothing is tracked."""
+        center, radius, cell_px = self._scene[["dish_center", "dish_radius", "cell_px"]].tolist()
+        if not 0 < radius < math.inf:
+            return None
+        center = center * cell_px + complex(cell_px - 1, cell_px - 1) / 2
+        return Region(center.real, center.imag, 2 * radius * cell_px, 2 * radius * cell_px, True)

@@ -7,18 +7,23 @@ import numba
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
 from closedloop.records import NODES, SIGHTING, Quality
 from closedloop.tracking import roster
+from closedloop.tracking.body import copy_body, likeness
+from closedloop.tracking.clump import stake_out
 from closedloop.tracking.follow import follow
 from closedloop.tracking.patch import read_cells
-from closedloop.tracking.state import ARENA, LARVA, LAST, MID, SHOWN, WORK
-from closedloop.tracking.sweep import examine, is_followed, sweep
+from closedloop.tracking.state import ARENA, DISMISSED, LARVA, LAST, MID, SHOWN, WORK, is_followed
+from closedloop.tracking.sweep import absorb, examine, sweep
 
 BYTES = numba.types.Array(numba.uint8, 2, "C", readonly=True)
 CELLS = numba.float32[:, ::1]
 
 SEARCH_S = 1 / 30
 """The time in which the sweep covers the frame while an animal is missing."""
-WATCH_S = 4.0
+GROUP_SEARCH_S = 0.25
+"""The same for one of a group, whose light does not wait on it."""
+WATCH_S = 1.0
 """The same while every place is taken, but by a shape that has not yet moved."""
+LEAST_LIKENESS = 0.2
 
 
 @kernel
@@ -27,10 +32,51 @@ def _sweep_period_s(scene: Record, arenas: Array, larvae: Array) -> float:
     for arena in range(len(arenas)):
         in_sight, moved = roster.count(larvae, arena)
         if in_sight < scene.animals:
-            return SEARCH_S
+            return SEARCH_S if scene.animals == 1 else GROUP_SEARCH_S
         if moved < scene.animals:
             period_s = WATCH_S
     return period_s
+
+
+@kernel
+def _follow_all(image: Array, background: Array, work: Record, arenas: Array, larvae: Array, t_s: float) -> None:
+    for larva in larvae:
+        larva.swapped = larva.visited = False
+    for index in range(len(larvae)):
+        larva = larvae[index]
+        if larva.visited or not is_followed(larva):
+            continue
+        if not follow(image, background, work, larvae, index, t_s):
+            larva.quality = Quality.LOST.value
+        elif larva.quality == Quality.CONTACT.value:
+            stake_out(work, larvae, larva.arena, t_s)
+        larva.visited = True
+    for larva in larvae:
+        if is_followed(larva) and roster.arena_at(work.scene, arenas, larva.body.centroid) != larva.arena:
+            larva.quality = Quality.LOST.value
+
+
+@kernel
+def _examine_seeds(image: Array, background: Array, work: Record, arenas: Array, larvae: Array, t_s: float) -> None:
+    """Single larvae first, since they tell how many more there can be in clumps, and of what size."""
+    scene, others = work.scene, 0
+    for i in range(work.seeds):
+        if not examine(image, background, work, larvae, work.seed[i], work.seed_contrast[i]):
+            continue
+        arena, score = roster.arena_at(scene, arenas, work.body.centroid), likeness(work.body, scene.body_length)
+        if arena >= 0 and score < LEAST_LIKENESS:
+            work.seed[others], work.seed_contrast[others] = work.seed[i], work.seed_contrast[i]
+            others += 1
+        elif arena >= 0 and roster.vacancy(larvae, score) >= 0:
+            slot = roster.vacancy(larvae, score)
+            copy_body(work.body, larvae[slot].body)
+            roster.nominate(larvae[slot], arena, score, t_s)
+    roster.settle(scene, larvae, t_s)
+    for i in range(others if scene.animals > 1 else 0):
+        if examine(image, background, work, larvae, work.seed[i], work.seed_contrast[i]):
+            work.touching = 0
+            stake_out(work, larvae, roster.arena_at(scene, arenas, work.body.centroid), t_s)
+    work.seeds = 0
 
 
 @kernel
@@ -74,22 +120,14 @@ def update(
     """Track one frame into `sightings`, and return how many there are."""
     work = works[0]
     scene = work.scene
-    for larva in larvae:
-        larva.swapped = False
-        if is_followed(larva) and not (
-            follow(image, background, work, larva, t_s) and roster.arena_at(arenas, larva.body.centroid) == larva.arena
-        ):
-            larva.quality = Quality.LOST.value
+    _follow_all(image, background, work, arenas, larvae, t_s)
     period_s = _sweep_period_s(scene, arenas, larvae)
     if period_s < math.inf and work.seeds == 0:
         sweep(image, background, work, larvae, background[scene.rows], (t_s - scene.last_s) / period_s)
-    for i in range(work.seeds):
-        likeness = examine(image, background, work, larvae, work.seed[i], work.seed_contrast[i])
-        arena = roster.arena_at(arenas, work.body.centroid)
-        if likeness > 0 and arena >= 0:
-            roster.nominate(larvae, work.body, arena, likeness, t_s)
-    work.seeds = 0
-    roster.settle(scene, larvae, t_s)
+    _examine_seeds(image, background, work, arenas, larvae, t_s)
+    for larva in larvae:
+        if larva.role == DISMISSED:
+            absorb(image, background, work, larva)
     scene.last_s = t_s
     return _report(scene, arenas, larvae, sightings)
 

@@ -6,7 +6,7 @@ import sys
 
 import psutil
 
-NAMES = ["tracker", "loop", "edges", "stopping", "science", "simulate"]
+NAMES = ["tracker", "loop", "edges", "stopping", "science", "simulate", "heads", "groups"]
 
 chosen = sys.argv[1:] or NAMES
 if unknown := set(chosen) - set(NAMES):

@@ -1,5 +1,6 @@
 """Frames with known truth: the real outlines in `shared/data/crawls`, drawn in several styles."""
 
+import functools
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ class Style(NamedTuple):
     slope: float = 0
     """How much brighter one side of the image is than the other, as a share."""
 
+    cluttered: bool = False
+    """A dish with a saturated rim, lettering, bubbles, scratches and dust."""
+
     @property
     def polarity(self) -> str:
         return "bright" if self.body > self.floor else "dark"
@@ -29,9 +33,11 @@ STYLES = {
     "dark field": Style(),
     "back light": Style(floor=200, body=70, noise=4, blur_px=0.8, slope=0.3),
     "dim and noisy": Style(floor=30, body=80, noise=5, blur_px=0.5, slope=0.2),
+    "cluttered": Style(slope=0.3, cluttered=True),
 }
 
 
+@functools.cache
 def crawls() -> list[tuple[NDArray, NDArray]]:
     """Each stretch's outlines and midlines, in millimetres about the middle of its path."""
     with np.load(DATA / "crawls" / "crawls.npz") as file:
@@ -49,6 +55,27 @@ def clip() -> list[NDArray]:
     return [capture.read()[1][..., 0].copy() for _ in range(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)))]
 
 
+def six_chambers() -> list[NDArray]:
+    return [cv2.imread(str(path)) for path in sorted((DATA / "six-chambers" / "frames").iterdir())]
+
+
+def crowd(count: int, frames: int, spread_mm: float, seed: int, meet_at: float = 0.5) -> tuple[NDArray, NDArray]:
+    """Outlines and midlines by frame and larva. They are within `spread_mm` of the centre `meet_at` the way through.
+
+    Each follows its own real path, so they cross where real ones would give way.
+    """
+    random, long_enough = np.random.default_rng(seed), [crawl for crawl in crawls() if len(crawl[0]) >= frames]
+    larvae = []
+    for index in np.resize(random.permutation(len(long_enough)), count):
+        first, turn = random.integers(len(long_enough[index][0]) - frames + 1), np.exp(2j * np.pi * random.random())
+        outline, midline = (part[first : first + frames] @ [1, 1j] * turn for part in long_enough[index])
+        place = spread_mm * random.random() ** 0.5 * np.exp(2j * np.pi * random.random())
+        shift = place - midline[int(meet_at * (frames - 1))].mean()
+        larvae.append([np.stack([(part + shift).real, (part + shift).imag], -1) for part in (outline, midline)])
+    outlines, midlines = zip(*larvae, strict=True)
+    return np.stack(outlines, 1), np.stack(midlines, 1)
+
+
 class Studio:
     """Draws outlines on an empty, noisy dish."""
 
@@ -61,6 +88,27 @@ class Studio:
         self.dish = np.full((height, width), style.floor, np.float32)
         self.noise = self.random.standard_normal((height + 32, width + 32), np.float32) * style.noise
         self.empty: list[NDArray] = []
+        if style.cluttered:
+            self._clutter()
+
+    def _clutter(self) -> None:
+        marks, mm, random = np.zeros(self.dish.shape, np.uint8), self.px_per_mm, self.random
+        radius = min(marks.shape) / 2 - 1.5 * mm
+
+        def somewhere() -> list[int]:
+            return (self.center + random.uniform(-0.9, 0.9, 2) * radius).astype(int).tolist()
+
+        for _ in range(int(marks.size / mm**2 / 30)):
+            cv2.circle(marks, somewhere(), round(random.uniform(0, 0.2) * mm), int(random.uniform(30, 160)), -1)
+        for _ in range(5):
+            start = somewhere()
+            end = (start + random.normal(0, 7 * mm, 2)).astype(int).tolist()
+            cv2.line(marks, start, end, int(random.uniform(40, 140)), max(round(0.15 * mm), 1), cv2.LINE_AA)
+            cv2.circle(marks, somewhere(), round(random.uniform(0.4, 1.2) * mm), 130, max(round(0.15 * mm), 1))
+        for text in ("Or42a", "L3 17 C"):
+            cv2.putText(marks, text, somewhere(), cv2.FONT_HERSHEY_SIMPLEX, 0.15 * mm, 110, round(0.35 * mm))
+        cv2.circle(marks, self.center.astype(int).tolist(), round(radius), 255, round(1.2 * mm), cv2.LINE_AA)
+        self.dish += np.sign(self.style.body - self.style.floor) * cv2.GaussianBlur(marks, (0, 0), self.style.blur_px)
 
     def draw(self, outlines_mm: list[NDArray]) -> NDArray:
         height, width = self.dish.shape

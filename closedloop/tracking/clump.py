@@ -6,7 +6,7 @@ import numpy as np
 
 from closedloop.compiled import Array, Record, kernel
 from closedloop.records import NODES, Quality
-from closedloop.tracking import roster
+from closedloop.tracking import movement, roster
 from closedloop.tracking.contact import describe
 from closedloop.tracking.fit import nearest
 from closedloop.tracking.outline import encloses, is_cut_off
@@ -22,7 +22,7 @@ RETRY_S = 0.5
 
 
 @kernel
-def stake_out(work: Record, larvae: Array, arena: int, t_s: float) -> None:
+def stake_out(image: Array, work: Record, larvae: Array, arena: int, t_s: float) -> None:
     """Add candidates to the party while the blob has room for one more, and the arena lacks one."""
     scene = work.scene
     length, area = _typical(scene, larvae)
@@ -41,6 +41,7 @@ def stake_out(work: Record, larvae: Array, arena: int, t_s: float) -> None:
             scene.staked_s = t_s
             return
         _lay(work, larvae[slot], arena, length, area, t_s)
+        movement.remember(image, work, larvae[slot])
         work.party[work.touching], work.touching, lacking = slot, work.touching + 1, lacking - 1
         _cover(work, larvae[slot])
 
@@ -106,6 +107,5 @@ def _lay(work: Record, larva: Record, arena: int, length: float, area: float, t_
     larva.usual_area, body.contrast = area, work.body.contrast
     describe(larva)
     roster.nominate(larva, arena, LIKENESS, t_s)
-    larva.quality, larva.measured_s, larva.visited = Quality.CONTACT.value, -1.0, True
+    larva.quality, larva.measured_s, larva.visited, larva.among_marks = Quality.CONTACT.value, -1.0, True, True
     copy_box(work.body.box, larva.blob)
-    copy_box(work.body.box, larva.first_blob)

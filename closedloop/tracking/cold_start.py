@@ -14,7 +14,7 @@ Cells = NDArray[Any]
 
 class Survey(NamedTuple):
     bare: Cells
-    """The frame without anything in an arena that is as thin as a larva."""
+    """The frame without anything in an arena that is about as thick as a larva."""
     faintest: float
     seeds: list[tuple[complex, float]]
     """Points on shapes of about a larva's size, each with its contrast, the strongest first."""
@@ -30,19 +30,18 @@ def survey(cells: Cells, inside: Cells, body_length: float, widest: float, grey_
     lift = float(np.median(sample))  # an opening rides on the lowest noise
     noise = 1.48 * float(np.median(np.abs(np.diff(cells[::3], axis=1)))) / np.sqrt(2)
     faintest = max(4 * noise, 6 * grey_step)
-    return Survey(
-        np.where(inside, bare + lift, cells), faintest, _seeds((raised - lift) * inside, body_length, faintest)
-    )
+    width = max(round(0.09 * body_length), 1)  # half a larva's, which wears away dust and scratches
+    thick = cv2.erode((raised - lift) * inside, np.ones((width, width), np.uint8))
+    regrown = cv2.dilate(thick, np.ones((width + 4, width + 4), np.uint8))
+    could_be_animal = inside & (regrown > faintest) & (regrown > 0.6 * (raised - lift))
+    return Survey(np.where(could_be_animal, bare + lift, cells), faintest, _seeds(thick, body_length, faintest))
 
 
-def _seeds(raised: Cells, body_length: float, faintest: float) -> list[tuple[complex, float]]:
-    """The peaks of the image once it is worn down by half a larva's width, which removes dust and scratches."""
-    width = max(round(0.09 * body_length), 1)
-    thick = cv2.erode(raised, np.ones((width, width), np.uint8))
+def _seeds(thick: Cells, body_length: float, faintest: float) -> list[tuple[complex, float]]:
     reach = int(0.5 * body_length) | 1
     peaks = (thick >= cv2.dilate(thick, np.ones((reach, reach), np.uint8))) & (thick > faintest)
     rows, columns = np.nonzero(peaks)
-    _, one_each = np.unique(rows // reach * raised.shape[1] + columns // reach, return_index=True)
+    _, one_each = np.unique(rows // reach * thick.shape[1] + columns // reach, return_index=True)
     rows, columns = rows[one_each], columns[one_each]
     order = np.argsort(-thick[rows, columns], kind="stable")
     return [(complex(x, y), float(thick[y, x])) for x, y in zip(columns[order], rows[order], strict=True)]

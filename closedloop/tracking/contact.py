@@ -41,7 +41,6 @@ def share(work: Record, larvae: Array, t_s: float) -> bool:
         is_buried = _is_buried(work, larvae, member)
         larva.buried_s = larva.buried_s + t_s - larva.seen_s + 1e-9 if is_buried else 0.0
         larva.doubtful |= is_buried and _has_double(work, larvae, member)
-        larva.has_moved |= larva.measured_s < 0 and _spread(work.body.box, larva.first_blob) > 0.15 * larva.usual_length
         larva.quality, larva.seen_s, larva.visited = Quality.CONTACT.value, t_s, True
         if work.touching > 1:
             larva.alone_s = t_s
@@ -65,17 +64,6 @@ def describe(larva: Record) -> None:
         box.bottom = max(box.bottom, int(point.imag + width / 2) + 2)
     body.centroid *= 1 / weight
     body.length, body.area = midline_length(body), larva.usual_area
-
-
-@kernel
-def _spread(box: Record, first: Record) -> int:
-    spread: int = max(
-        abs(box.left - first.left),
-        abs(box.top - first.top),
-        abs(box.right - first.right),
-        abs(box.bottom - first.bottom),
-    )
-    return spread
 
 
 @kernel

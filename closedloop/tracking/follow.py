@@ -6,8 +6,8 @@ from closedloop.tracking import head
 from closedloop.tracking.body import CONTINUITY, copy_body, likeness, measure
 from closedloop.tracking.contact import gather, share
 from closedloop.tracking.outline import is_cut_off, trace, widen
-from closedloop.tracking.patch import cut, place, ranked, value_at
-from closedloop.tracking.state import LAST, MID, clamp, copy_box, dot, norm, unit
+from closedloop.tracking.patch import cut, is_in_glare, place, ranked, value_at
+from closedloop.tracking.state import LAST, MID, clamp, copy_box, dot, unit
 
 EDGE = 0.4
 """The outline's level, as a share of the body's contrast. It is under a half because the head is translucent."""
@@ -34,21 +34,58 @@ def follow(image: Array, background: Array, work: Record, larvae: Array, index: 
     body.contrast = contrast
     gather(work, larvae, index)
     if work.touching == 1 and not is_cut_off(work):
-        shift = body.centroid - last.centroid
-        measure(work, last.midline[0] + shift, last.midline[LAST] + shift, CONTINUITY)
-        growth = body.area / larva.usual_area
-        if growth < 1.4 or (likeness(body, work.scene.body_length) > 0.6 and (growth < 1.7 or larva.measured_s < 3)):
-            _accept(work.scene, larva, body, t_s)
+        _measure_again(work, last)
+        if _has_whisker(body):
+            _shave(work, last, seed)
+        is_whole = not (work.glare and _extend_hidden_tips(background, work, larva))
+        if _is_one_larva(work.scene, larva, body):
+            _accept(work.scene, larva, body, is_whole, t_s)
             return True
     return share(work, larvae, t_s)
 
 
 @kernel
-def _accept(scene: Record, larva: Record, body: Record, t_s: float) -> None:
+def _measure_again(work: Record, last: Record) -> None:
+    shift = work.body.centroid - last.centroid
+    measure(work, last.midline[0] + shift, last.midline[LAST] + shift, CONTINUITY)
+
+
+@kernel
+def _has_whisker(body: Record) -> bool:
+    return bool(min(body.widths[1], body.widths[LAST - 1]) < 0.36 * body.widths[MID])
+
+
+@kernel
+def _shave(work: Record, last: Record, seed: complex) -> None:
+    """A faint line that it touches drops away at a higher level. A pointed head is hardly shortened, and is kept."""
+    length, level = work.body.length, work.level
+    if trace(work, seed, 1.55 * level):
+        _measure_again(work, last)
+        if 0.6 * length < work.body.length < 0.9 * length:
+            return
+    trace(work, seed, level)
+    _measure_again(work, last)
+
+
+@kernel
+def _is_one_larva(scene: Record, larva: Record, body: Record) -> bool:
+    growth = body.area / larva.usual_area
+    if growth < 1.4:
+        return True
+    like = likeness(body, scene.body_length)
+    if like > 0.85:  # so what was seen before was only a part of it
+        larva.measured_s = min(larva.measured_s, 0.0)
+    return bool(like > 0.6 and (growth < 1.7 or larva.measured_s < 3))
+
+
+@kernel
+def _accept(scene: Record, larva: Record, body: Record, is_whole: bool, t_s: float) -> None:
     """Take `body` as the larva's shape at `t_s`."""
     last, elapsed_s = larva.body, t_s - larva.seen_s
     if larva.measured_s < 0:  # until now it was only a guess within a clump
         larva.likeness, larva.measured_s = likeness(body, scene.body_length), 0.0
+    elif larva.measured_s < MEMORY_S:
+        larva.likeness += (likeness(body, scene.body_length) - larva.likeness) * elapsed_s / (elapsed_s + 0.5)
     if larva.doubtful:
         larva.animal, larva.doubtful = scene.next_animal, False
         scene.next_animal += 1
@@ -61,12 +98,11 @@ def _accept(scene: Record, larva: Record, body: Record, t_s: float) -> None:
         for tip in (0, LAST):
             moved = body.midline[tip] - last.midline[tip]
             body.midline[tip] -= moved * (1 - clamp(dot(moved, moved) / STEADY_CELLS**2, 0.15, 1.0))
-    _learn_shape(larva, body, elapsed_s)
+    if is_whole:
+        _learn_shape(larva, body, elapsed_s)
     copy_body(body, last)
     copy_box(body.box, larva.blob)
     larva.seen_s, larva.alone_s, larva.buried_s = t_s, t_s, 0.0
-    if not larva.has_moved:
-        larva.has_moved = min(_wander(larva, 0), _wander(larva, 1)) > 0.2 * larva.usual_length
     head.weigh(larva, t_s)
     larva.quality = Quality.OK.value if larva.head_known else Quality.NO_HEAD.value
 
@@ -84,10 +120,19 @@ def _learn_shape(larva: Record, body: Record, elapsed_s: float) -> None:
 
 
 @kernel
-def _wander(larva: Record, first: int) -> float:
-    """How far either end is from where it was first seen, for one pairing of the ends."""
-    midline, ends = larva.body.midline, larva.first_ends
-    return max(norm(midline[0] - ends[first]), norm(midline[LAST] - ends[1 - first]))
+def _extend_hidden_tips(background: Array, work: Record, larva: Record) -> bool:
+    """A tip that ends at a bright mark goes on under it, nearly to the body's usual length. True if one does."""
+    body, any_hidden = work.body, False
+    for tip, inward in ((0, 1), (LAST, -1)):
+        outward, hidden = unit(body.midline[tip] - body.midline[tip + 2 * inward]), 0.0
+        while is_in_glare(background, work, body.midline[tip] + outward * (hidden + 1.5), larva.usual_contrast):
+            any_hidden = True
+            if hidden + 1 > 0.97 * larva.usual_length - body.length:
+                break
+            hidden += 1
+        body.midline[tip] += outward * hidden
+        body.length += hidden
+    return any_hidden and larva.measured_s > 1
 
 
 @kernel

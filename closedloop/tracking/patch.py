@@ -3,7 +3,7 @@
 import numpy as np
 
 from closedloop.compiled import Array, Record, kernel
-from closedloop.tracking.state import PATCH
+from closedloop.tracking.state import PATCH, holds
 
 CLUTTER = 0.15
 """Background that stands out by less than this share of the animal's contrast is noise, and is not subtracted."""
@@ -116,6 +116,7 @@ def cut(image: Array, background: Array, work: Record, contrast: float) -> None:
         patch[row + 1, 0] = patch[row + 1, columns + 1] = 0
     patch[0, : columns + 2] = 0
     patch[rows + 1, : columns + 2] = 0
+    work.glare = glare
     if glare:
         _bridge(patch[: rows + 2, : columns + 2], int(WIDEST_BRIDGE * work.scene.body_length) + 1)
 
@@ -135,6 +136,13 @@ def _see_past_marks(cells: Array, behind: Array, floor: float, contrast: float) 
         else:
             cells[i], glare = UNKNOWN, True
     return glare
+
+
+@kernel
+def is_in_glare(background: Array, work: Record, point: complex, contrast: float) -> bool:
+    if not holds(work.box, point):
+        return False
+    return bool(background[int(point.imag + 0.5), int(point.real + 0.5)] - work.background_floor > GLARE * contrast / 2)
 
 
 @kernel

@@ -7,6 +7,7 @@ from closedloop.tracking.state import CANDIDATE, DISMISSED, FREE, LAST, SHOWN, c
 
 SURE_LIKENESS = 0.5
 """A shape that is less like a larva than this is shown only once it moves."""
+FAINTER = 0.35
 PROBATION_S = 5.0
 """A shape that is not shown has this long to move."""
 SAME_LARVA_S = 1.0
@@ -45,13 +46,12 @@ def nominate(larva: Record, arena: int, likeness: float, t_s: float) -> None:
     """Start to follow the body in this slot, as a candidate."""
     body = larva.body
     larva.role, larva.arena, larva.likeness, larva.quality = CANDIDATE, arena, likeness, Quality.NO_HEAD.value
-    larva.has_moved = larva.swapped = larva.doubtful = False
+    larva.has_moved = larva.has_crawled = larva.among_marks = larva.is_founder = larva.swapped = larva.doubtful = False
     larva.born_s = larva.seen_s = larva.alone_s = t_s
     larva.speed = larva.measured_s = larva.buried_s = 0.0
     larva.usual_area, larva.usual_length, larva.usual_contrast = body.area, body.length, body.contrast
     for node in range(NODES):
         larva.usual_widths[node] = body.widths[node]
-    larva.first_ends[0], larva.first_ends[1] = body.midline[0], body.midline[LAST]
     copy_box(body.box, larva.blob)
     head.begin(larva, t_s)
 
@@ -82,7 +82,7 @@ def settle(scene: Record, larvae: Array, t_s: float) -> None:
             if larva.role != CANDIDATE:
                 continue
             in_sight, moved = count(larvae, larva.arena)
-            merit = larva.likeness + larva.has_moved
+            merit = _merit(larvae, larva, t_s)
             if moved >= scene.animals or larva.quality == Quality.LOST.value or t_s - larva.born_s > PROBATION_S:
                 _dismiss(larva)
             elif (in_sight < scene.animals or larva.has_moved) and merit > best_merit and not larva.buried_s:
@@ -96,8 +96,31 @@ def settle(scene: Record, larvae: Array, t_s: float) -> None:
 
 
 @kernel
+def _merit(larvae: Array, larva: Record, t_s: float) -> float:
+    """Next to a good larva, a far fainter shape must crawl to be believed. Next to lettering, any must move."""
+    if not larva.has_crawled and larva.usual_contrast < FAINTER * dimmest(larvae, False):
+        return 0.0
+    if larva.has_moved:
+        return float(1 + larva.likeness)
+    is_expected = larva.is_founder and t_s == larva.born_s
+    for other in larvae:
+        is_expected |= other.role == SHOWN and other.arena == larva.arena and _is_missing(other) and other.has_moved
+    return float(larva.likeness if not larva.among_marks and (is_expected or larva.likeness > 0.9) else 0.0)
+
+
+@kernel
+def dimmest(larvae: Array, moving: bool) -> float:
+    """The least contrast among the shapes shown that are clearly larvae, or 0."""
+    least = 1e9
+    for larva in larvae:
+        if larva.role == SHOWN and larva.likeness > 0.8 and (larva.has_moved or not moving):
+            least = min(least, larva.usual_contrast)
+    return least if least < 1e9 else 0.0
+
+
+@kernel
 def _dismiss(larva: Record) -> None:
-    larva.role = FREE if larva.has_moved or _is_missing(larva) else DISMISSED
+    larva.role = FREE if (larva.has_moved and larva.likeness > SURE_LIKENESS) or _is_missing(larva) else DISMISSED
 
 
 @kernel

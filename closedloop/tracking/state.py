@@ -59,13 +59,16 @@ LARVA = np.dtype(
         ("usual_widths", float, NODES),
         ("measured_s", float),  # for how long it has been seen alone
         ("speed", float),  # towards the first node, in cells a second
-        ("first_ends", complex, 2),
-        ("first_blob", BOX),
+        ("first_nodes", complex, NODES),
+        ("first_values", float, NODES),  # the image there, above the floor
         ("buried_s", float),  # for how long it has lain wholly within others
         ("doubtful", bool),  # it may have changed places with one that it touches
         ("pull", float, NODES),  # to the left, summed over the outline's points
         ("grip", float, NODES),  # the sum of their weights
         ("has_moved", bool),  # so it is no mark on the dish
+        ("has_crawled", bool),  # so it is no flickering speck either
+        ("is_founder", bool),  # it was in the first frame
+        ("among_marks", bool),  # as a letter is
         ("belief", float),  # log odds that the midline's first node is the head
         ("head_known", bool),
         ("swapped", bool),
@@ -92,6 +95,7 @@ SCENE = np.dtype(
         ("faintest", float),  # the least contrast that stands clear of the noise
         ("next_animal", int),
         ("sweep_row", int),
+        ("is_cold", bool),
         ("last_s", float),
         ("staked_s", float),  # when a clump was last searched in vain
         ("dish_center", complex),  # of the dish that was found by itself
@@ -108,11 +112,13 @@ WORK = np.dtype(
         ("background_floor", float),
         ("body", BODY),  # the last one measured
         ("points", int),
+        ("glare", bool),  # whether marks hide part of the patch
         ("level", float),  # of the outline
         ("touching", int),  # how many larvae share the blob
         ("party", int, MOST_IN_CONTACT),  # and which
         ("gaps", float, MOST_IN_CONTACT),
         ("nodes", complex, NODES),
+        ("cell", np.float32, 1),
         ("seeds", int),
         ("samples", float, 16),
         ("ring", complex, RING),

@@ -6,6 +6,7 @@ from closedloop.tracking.fit import nearest
 from closedloop.tracking.follow import EDGE
 from closedloop.tracking.outline import encloses, is_cut_off, trace, widen
 from closedloop.tracking.patch import cut, place, ranked, read_cells, value_at
+from closedloop.tracking.roster import FAINTER, dimmest
 from closedloop.tracking.state import FREE, LAST, MID, MOST_SEEDS, holds, is_followed
 
 
@@ -15,7 +16,7 @@ def sweep(image: Array, background: Array, work: Record, larvae: Array, cells: A
     scene = work.scene
     stride = max(int(0.1 * scene.body_length), 1)  # half a body's width
     aside = int(0.7 * scene.body_length) + 1
-    faintest = max(scene.faintest, 0.3 * _dimmest(larvae))
+    faintest = max(scene.faintest, FAINTER * dimmest(larvae, True))
     rows = (scene.rows + stride - 1) // stride
     for _ in range(min(int(rows * share) + 1, rows)):
         scene.sweep_row = (scene.sweep_row + 1) % rows
@@ -30,15 +31,6 @@ def sweep(image: Array, background: Array, work: Record, larvae: Array, cells: A
                 _sow(work, larvae, complex(column, row), cells[column] - min(left, right))
         if work.seeds == MOST_SEEDS:
             return
-
-
-@kernel
-def _dimmest(larvae: Array) -> float:
-    dimmest = 1e9
-    for larva in larvae:
-        if larva.role != FREE and larva.has_moved:
-            dimmest = min(dimmest, larva.usual_contrast)
-    return dimmest if dimmest < 1e9 else 0.0
 
 
 @kernel

@@ -18,7 +18,6 @@ from closedloop.tracking.update import read_frame, update
 CELLS_A_LARVA = 45
 SHORTEST_PX, LONGEST_PX = 8, 2000
 SPARE_PLACES = 8
-SURVEY_EVERY_S = 1.0
 
 
 class Tracker:
@@ -61,11 +60,11 @@ class Tracker:
         self._larvae = np.zeros(2 * places + SPARE_PLACES, LARVA)
         self._sightings = np.zeros(places, SIGHTING)
         self._format: tuple[tuple[int, ...], np.dtype[Any]] | None = None
-        self._survey_s = -math.inf
+        self._is_cold = True
 
     def reset(self) -> None:
         """Forget the animals and the background, as for a new dish."""
-        self._larvae["role"], self._scene["next_animal"], self._survey_s = FREE, 0, -math.inf
+        self._larvae["role"], self._scene["next_animal"], self._is_cold = FREE, 0, True
 
     def update(self, image: NDArray[Any], t_s: float) -> Rows:
         """Track the next frame: 8 or 16 bits, grey or colour.
@@ -80,11 +79,9 @@ class Tracker:
             self._adopt_format(image)
         if not (self._is_plain and image.flags.c_contiguous):
             image = np.ascontiguousarray(image).view(np.uint8).reshape(len(image), -1)
-        if t_s >= self._survey_s:
+        if self._is_cold:
             return self._start_cold(image, t_s)
         count = update(image, t_s, self._background, self._work, self._arenas, self._larvae, self._sightings)
-        if count:
-            self._survey_s = math.inf
         return self._sightings[:count]
 
     def _adopt_format(self, image: NDArray[Any]) -> None:
@@ -123,13 +120,13 @@ class Tracker:
         survey = cold_start.survey(cells, self._inside(cells), scene["body_length"], widest, grey_step)
         background[:] = survey.bare
         scene["faintest"], scene["last_s"] = survey.faintest, t_s
-        self._larvae["role"], scene["staked_s"] = FREE, -math.inf
+        self._larvae["role"], scene["staked_s"], scene["is_cold"] = FREE, -math.inf, True
         work["seeds"] = seeds = min(len(survey.seeds), MOST_SEEDS)
         for index, (point, contrast) in enumerate(survey.seeds[:seeds]):
             work["seed"][index], work["seed_contrast"][index] = point, contrast
         count = update(image, t_s, self._background, self._work, self._arenas, self._larvae, self._sightings)
         background[:] = cold_start.background_behind(cells, survey, self._larvae[self._larvae["role"] != FREE])
-        self._survey_s = math.inf if count else t_s + SURVEY_EVERY_S
+        self._is_cold = scene["is_cold"] = False
         return self._sightings[:count]
 
     def _inside(self, cells: NDArray[Any]) -> NDArray[Any]:

@@ -6,13 +6,22 @@ import numba
 
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
 from closedloop.records import NODES, SIGHTING, Quality
-from closedloop.tracking import roster
-from closedloop.tracking.body import copy_body, likeness
+from closedloop.tracking import movement, roster
 from closedloop.tracking.clump import stake_out
+from closedloop.tracking.discovery import discover
 from closedloop.tracking.follow import follow
 from closedloop.tracking.patch import read_cells
-from closedloop.tracking.state import ARENA, DISMISSED, LARVA, LAST, MID, SHOWN, WORK, is_followed
-from closedloop.tracking.sweep import absorb, examine, sweep
+from closedloop.tracking.state import (
+    ARENA,
+    DISMISSED,
+    LARVA,
+    LAST,
+    MID,
+    SHOWN,
+    WORK,
+    is_followed,
+)
+from closedloop.tracking.sweep import absorb, sweep
 
 BYTES = numba.types.Array(numba.uint8, 2, "C", readonly=True)
 CELLS = numba.float32[:, ::1]
@@ -23,7 +32,6 @@ GROUP_SEARCH_S = 0.25
 """The same for one of a group, whose light does not wait on it."""
 WATCH_S = 1.0
 """The same while every place is taken, but by a shape that has not yet moved."""
-LEAST_LIKENESS = 0.2
 
 
 @kernel
@@ -48,35 +56,15 @@ def _follow_all(image: Array, background: Array, work: Record, arenas: Array, la
             continue
         if not follow(image, background, work, larvae, index, t_s):
             larva.quality = Quality.LOST.value
-        elif larva.quality == Quality.CONTACT.value:
-            stake_out(work, larvae, larva.arena, t_s)
+            continue
         larva.visited = True
+        for member in range(work.touching):
+            movement.notice(image, work, larvae[work.party[member]])
+        if larva.quality == Quality.CONTACT.value:
+            stake_out(image, work, larvae, larva.arena, t_s)
     for larva in larvae:
         if is_followed(larva) and roster.arena_at(work.scene, arenas, larva.body.centroid) != larva.arena:
             larva.quality = Quality.LOST.value
-
-
-@kernel
-def _examine_seeds(image: Array, background: Array, work: Record, arenas: Array, larvae: Array, t_s: float) -> None:
-    """Single larvae first, since they tell how many more there can be in clumps, and of what size."""
-    scene, others = work.scene, 0
-    for i in range(work.seeds):
-        if not examine(image, background, work, larvae, work.seed[i], work.seed_contrast[i]):
-            continue
-        arena, score = roster.arena_at(scene, arenas, work.body.centroid), likeness(work.body, scene.body_length)
-        if arena >= 0 and score < LEAST_LIKENESS:
-            work.seed[others], work.seed_contrast[others] = work.seed[i], work.seed_contrast[i]
-            others += 1
-        elif arena >= 0 and roster.vacancy(larvae, score) >= 0:
-            slot = roster.vacancy(larvae, score)
-            copy_body(work.body, larvae[slot].body)
-            roster.nominate(larvae[slot], arena, score, t_s)
-    roster.settle(scene, larvae, t_s)
-    for i in range(others if scene.animals > 1 else 0):
-        if examine(image, background, work, larvae, work.seed[i], work.seed_contrast[i]):
-            work.touching = 0
-            stake_out(work, larvae, roster.arena_at(scene, arenas, work.body.centroid), t_s)
-    work.seeds = 0
 
 
 @kernel
@@ -124,7 +112,7 @@ def update(
     period_s = _sweep_period_s(scene, arenas, larvae)
     if period_s < math.inf and work.seeds == 0:
         sweep(image, background, work, larvae, background[scene.rows], (t_s - scene.last_s) / period_s)
-    _examine_seeds(image, background, work, arenas, larvae, t_s)
+    discover(image, background, work, arenas, larvae, t_s)
     for larva in larvae:
         if larva.role == DISMISSED:
             absorb(image, background, work, larva)

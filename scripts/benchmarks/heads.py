@@ -76,6 +76,14 @@ def chambers_filled_share() -> float:
     return float(np.mean(filled))
 
 
+def empty_dishes_with_an_animal(animals: int) -> int:
+    wrong = 0
+    for seed in range(50):
+        studio, tracker = Studio((700, 700), 11, STYLES["cluttered"], seed), Tracker(1 / 11, animals)
+        wrong += any(len(tracker.update(studio.draw([]), number / 8)) for number in range(64))
+    return wrong
+
+
 def main() -> None:
     views = [(style, 11, 16) for style in STYLES] + [("dark field", 7, 8), ("back light", 22, 8), ("cluttered", 15, 8)]
     for style, px_per_mm, fps in [*views, ("dark field", 3, 16)]:
@@ -95,3 +103,9 @@ def main() -> None:
         worst = min(shares[view, first] for view in CLIP_VIEWS)
         report(f"single-larva from frame {first}: right end in the worst view (%)", 100 * worst, at_least=99.5)
     report("six-chambers: one larva in each (% of frames)", 100 * chambers_filled_share(), at_least=98)
+    for animals in (1, 10):
+        report(
+            f"of 50 cluttered, empty dishes, those with an animal of {animals}",
+            empty_dishes_with_an_animal(animals),
+            at_most=0,
+        )

@@ -1,0 +1,32 @@
+"""Whether a shape has moved, which no mark on the dish does. Its outline can flicker, so this asks the image itself."""
+
+from closedloop.compiled import Array, Record, kernel
+from closedloop.tracking.patch import read_cells
+from closedloop.tracking.state import LAST, clamp
+
+
+@kernel
+def remember(image: Array, work: Record, larva: Record) -> None:
+    for node in range(1, LAST):
+        larva.first_nodes[node] = larva.body.midline[node]
+        larva.first_values[node] = _brightness(image, work, larva.body.midline[node])
+
+
+@kernel
+def notice(image: Array, work: Record, larva: Record) -> None:
+    """Count the places where it first lay that are now bare."""
+    if larva.has_crawled:
+        return
+    bare = 0
+    for node in range(1, LAST):
+        first = larva.first_values[node]
+        bare += first > 0.65 * larva.usual_contrast and _brightness(image, work, larva.first_nodes[node]) < 0.3 * first
+    larva.has_moved |= bare >= 1
+    larva.has_crawled = bare >= 4 and larva.likeness > 0.6
+
+
+@kernel
+def _brightness(image: Array, work: Record, point: complex) -> float:
+    row, column = clamp(point.imag, 0, work.scene.rows - 1), clamp(point.real, 0, work.scene.columns - 1)
+    read_cells(image, work, int(row + 0.5), int(column + 0.5), work.cell[:])
+    return float(work.cell[0] - work.floor)

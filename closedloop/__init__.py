@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from closedloop.analysis.rescoring import rescore as rescore
     from closedloop.analysis.senses import sensed as sensed
     from closedloop.errors import InputError as InputError
     from closedloop.errors import RunFailed as RunFailed
@@ -35,6 +36,7 @@ _HOMES = {
     "load_protocol": "protocol",
     "load_rig": "rig",
     "load_session": "session.session",
+    "rescore": "analysis.rescoring",
     "run": "experiment.running",
     "sensed": "analysis.senses",
     "simulate": "experiment.simulating",

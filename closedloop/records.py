@@ -57,6 +57,7 @@ class Pose(NamedTuple):
     quality: int
 
 
+TurnDefinition = Literal["closedloop", "magat", "schulze", "braun"]
 BodyPoint = Literal["head", "centroid", "midpoint", "tail"]
 
 

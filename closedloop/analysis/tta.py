@@ -64,7 +64,12 @@ def from_sessions(
     curves = []
     for number, (kind, pool) in enumerate(pools.items(), 1):
         labels = {"protocol": kind.protocol, "condition": kind.condition, "group": kind.group, "channel": kind.channel}
-        counts = {"simulated": kind.simulated, "dishes": len(pool.members), "curve": number}
+        counts: dict[str, str | int] = {
+            "simulated": kind.simulated,
+            "definition": kind.definition,
+            "dishes": len(pool.members),
+            "curve": number,
+        }
         curves.append(Curve(pool.sums.average(), kind.signal, pool.left_out, {**labels, **counts}))
     return _with_turns(curves, notes)
 

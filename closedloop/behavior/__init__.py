@@ -1,5 +1,5 @@
 """What each larva is doing, judged from the present and the past alone."""
 
-from closedloop.behavior.classifier import Classifier
+from closedloop.behavior.classifier import EVENT_NAMES, Classifier
 
-__all__ = ["Classifier"]
+__all__ = ["EVENT_NAMES", "Classifier"]

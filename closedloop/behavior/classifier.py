@@ -1,23 +1,25 @@
 """From sightings to the rows of `tracks.csv`, and to events."""
 
 import math
+from typing import get_args
 
 import numba
 import numpy as np
 
 from closedloop.behavior.motion import measure_posture, measure_speed
-from closedloop.behavior.state import MEMORY, Happening, notice
+from closedloop.behavior.published import braun, magat, schulze
+from closedloop.behavior.state import BRAUN, MAGAT, MEMORY, SCHULZE, Happening, notice
 from closedloop.behavior.turns import classify
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
-from closedloop.records import SIGHTING, TRACK, Event, Quality, Rows, State
+from closedloop.records import SIGHTING, TRACK, Event, Quality, Rows, State, TurnDefinition
 
-LENGTH_MEMORY_S = 5.0
-_NAMES = [happening.name.lower() for happening in Happening]
+EVENT_NAMES = [happening.name.lower() for happening in Happening]
 
 
 class Classifier:
-    def __init__(self, animals: int) -> None:
+    def __init__(self, animals: int, definition: TurnDefinition = "closedloop") -> None:
         self._memories = np.zeros(2 * animals, MEMORY)  # those that leave in a frame, and those that come
+        self._memories["definition"] = get_args(TurnDefinition).index(definition)
         self._tracks = np.zeros(animals, TRACK)
 
     def update(self, sightings: Rows, frame: int, t_s: float) -> tuple[Rows, list[Event]]:
@@ -32,7 +34,7 @@ class Classifier:
                 detected_s,
                 int(memory["arena"]),
                 int(memory["animal"]),
-                _NAMES[happening],
+                EVENT_NAMES[happening],
                 value,
             )
             for memory in map(self._memories.__getitem__, np.flatnonzero(self._memories["notices"]))
@@ -59,6 +61,8 @@ def _memory_of(memories: Array, sighting: Record, t_s: float) -> Record:
 def _forget_motion(memory: Record) -> None:
     memory.samples, memory.bend_deg, memory.pace = 0, math.nan, math.nan
     memory.state, memory.turning, memory.side = State.UNKNOWN.value, False, 0
+    memory.advances = memory.crawling = memory.in_run = memory.after_run = False
+    memory.vertex_s = math.nan
 
 
 @kernel
@@ -84,6 +88,18 @@ def _copy_position(sighting: Record, track: Record) -> None:
 
 
 @kernel
+def _classify(memory: Record, track: Record) -> None:
+    if memory.definition == MAGAT:
+        magat(memory)
+    elif memory.definition == SCHULZE:
+        schulze(memory)
+    elif memory.definition == BRAUN:
+        braun(memory, complex(track.centroid_x_mm, track.centroid_y_mm))
+    else:
+        classify(memory)
+
+
+@kernel
 def _observe(memory: Record, sighting: Record, track: Record) -> None:
     memory.present, memory.step_s, memory.t_s = True, track.t_s - memory.t_s, track.t_s
     _note_quality(memory, sighting.quality, track.t_s)
@@ -91,13 +107,10 @@ def _observe(memory: Record, sighting: Record, track: Record) -> None:
         notice(memory, Happening.HEAD_SWAP, track.t_s)
         _forget_motion(memory)
     if sighting.quality != Quality.LOST.value:
-        if math.isnan(memory.length_mm):
-            memory.length_mm = sighting.length_mm
-        memory.length_mm += (sighting.length_mm - memory.length_mm) * min(memory.step_s / LENGTH_MEMORY_S, 1.0)
         measure_posture(memory, track)
         measure_speed(memory, track)
     if sighting.quality == Quality.OK.value:
-        classify(memory)
+        _classify(memory, track)
     track.state = memory.state
 
 

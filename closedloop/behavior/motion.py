@@ -8,6 +8,9 @@ from closedloop.compiled import Record, kernel
 STRIDE_S = 0.7
 """Speed is taken over one stride (1.4 Hz), within which it swings from nothing to twice its mean."""
 BEND_SMOOTHING_S = 0.02
+LENGTH_MEMORY_S = 5.0
+SLACK_S = 1e-4
+"""So that times compare alike before and after they are rounded for the log."""
 
 
 @kernel
@@ -18,7 +21,11 @@ def measure_posture(memory: Record, track: Record) -> None:
     track.heading_deg, track.bend_deg = angle_deg(1 + 0j, back), angle_deg(back, front)
     if math.isnan(track.bend_deg):
         return
-    axis = back * (1 / math.sqrt(back.real**2 + back.imag**2 + 1e-12))
+    back_mm = math.sqrt(back.real**2 + back.imag**2 + 1e-12)
+    axis, length_mm = back * (1 / back_mm), back_mm + math.sqrt(front.real**2 + front.imag**2)
+    if math.isnan(memory.length_mm):  # from the stored points alone, so that tracks can be scored again
+        memory.length_mm = length_mm
+    memory.length_mm += (length_mm - memory.length_mm) * min(memory.step_s / LENGTH_MEMORY_S, 1.0)
     if math.isnan(memory.bend_deg):
         memory.bend_deg, memory.tail = track.bend_deg, tail
     memory.advance_mm += ((tail - memory.tail) * axis.conjugate()).real
@@ -31,14 +38,14 @@ def measure_speed(memory: Record, track: Record) -> None:
     centroid = complex(track.centroid_x_mm, track.centroid_y_mm)
     newest = memory.samples - 1
     oldest = max(memory.samples - HISTORY, 0)
-    while oldest < newest and memory.times_s[(oldest + 1) % HISTORY] <= track.t_s - STRIDE_S + 1e-6:
+    while oldest < newest and memory.times_s[(oldest + 1) % HISTORY] <= track.t_s - STRIDE_S + SLACK_S:
         oldest += 1
     span_s = track.t_s - memory.times_s[oldest % HISTORY]
     if newest >= 0 and span_s > STRIDE_S / 4:
         moved = centroid - memory.centroids[oldest % HISTORY]
         track.speed_mm_s = math.sqrt(moved.real**2 + moved.imag**2) / span_s
         memory.pace = (memory.advance_mm - memory.advances_mm[oldest % HISTORY]) / (span_s * memory.length_mm)
-    if newest < 0 or track.t_s - memory.times_s[newest % HISTORY] >= HISTORY_STEP_S:
+    if newest < 0 or track.t_s - memory.times_s[newest % HISTORY] >= HISTORY_STEP_S - SLACK_S:
         slot = memory.samples % HISTORY
         memory.times_s[slot], memory.centroids[slot], memory.advances_mm[slot] = (
             track.t_s,

@@ -9,6 +9,8 @@ from closedloop.compiled import Record, kernel
 
 HISTORY = 64
 HISTORY_STEP_S = 0.03
+CLOSEDLOOP, MAGAT, SCHULZE, BRAUN = range(4)
+"""In the order of `TurnDefinition`."""
 MOST_EVENTS = 8
 """For one animal in one frame."""
 
@@ -63,6 +65,16 @@ MEMORY = np.dtype(
         ("half_way_s", float),  # when the head last swung past half the threshold
         ("anchor_mm", float),  # the advance when the last cast began
         ("resting_s", float),  # when the tail was last still there
+        ("definition", int),
+        # For the published definitions.
+        ("advances", bool),
+        ("crawling", bool),  # it advances, and is straight enough
+        ("changed_s", float),  # when that last changed
+        ("in_run", bool),  # one that has been reported
+        ("after_run", bool),  # so that a sweep now is a turn
+        ("vertex", complex),  # of the path, where its last segment ended
+        ("vertex_s", float),
+        ("segment", complex),
         ("notices", int),
         ("notice", NOTICE, MOST_EVENTS),
     ],

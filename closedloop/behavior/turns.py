@@ -32,7 +32,7 @@ def classify(memory: Record) -> None:
         casting = State.CAST_LEFT if memory.side > 0 else State.CAST_RIGHT
         memory.state = casting.value if memory.side else State.STOP.value
     else:
-        _judge_pace(memory)
+        judge_pace(memory)
 
 
 @kernel
@@ -53,6 +53,8 @@ def _watch_for_cast(memory: Record) -> None:
     # The onset is where the line through the two crossings meets no swing.
     full_way_s = _crossing_s(memory, last_swing_deg, swing_deg, CAST_DEG)
     onset_s = full_way_s - 2 * min(max(full_way_s - memory.half_way_s, 0.0), LONGEST_WIND_UP_S)
+    if last_swing_deg < CAST_DEG / 4:  # the head was still in the last frame, and set off some time after it
+        onset_s = max(onset_s, memory.t_s - 0.7 * memory.step_s)
     if not memory.turning:
         memory.turning, memory.turn_axis = True, memory.axis
         notice(memory, Happening.TURN, onset_s)
@@ -87,7 +89,7 @@ def _continue_turn(memory: Record) -> None:
 
 
 @kernel
-def _judge_pace(memory: Record) -> None:
+def judge_pace(memory: Record) -> None:
     if memory.pace > CRAWLING_LENGTHS_S:
         state, happening = State.RUN, Happening.RUN
     elif memory.pace < -CRAWLING_LENGTHS_S:

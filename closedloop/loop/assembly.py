@@ -98,5 +98,5 @@ def _make_step(
             link = links[settings.link] if settings.link else Link()
             channel = channels.index(name) if name in lights else name
             outputs.append(Output(arena, channel, mixer, levels, light, link, settings.write_s))
-    classifier = Classifier(tracking.animals * len(arenas))
+    classifier = Classifier(tracking.animals * len(arenas), plan.protocol.turns)
     return Step(eyes, classifier, arenas, Lighting(outputs, clock.now), logs, clock)

@@ -105,7 +105,8 @@ class Plan:
                 mode="json", exclude_defaults=True, exclude={"instruction"} if isinstance(cue, Manual) else None
             )
             cues.append([name, settings])
-        text = json.dumps([cues, self.protocol.duration_s, self.protocol.plate_c(condition)], sort_keys=True)
+        protocol = self.protocol
+        text = json.dumps([cues, protocol.duration_s, protocol.plate_c(condition), protocol.turns], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:12]
 
     def _by_content(self, path: Path) -> Path:

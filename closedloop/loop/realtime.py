@@ -30,7 +30,7 @@ STALLED_S = 3.0
 
 class Loop:
     def __init__(self, shared: Shared) -> None:
-        self._status, self._rings = shared.loop, shared.rings
+        self._shared, self._status, self._rings = shared, shared.loop, dict(shared.rings)
         self._status["pid"] = os.getpid()
         self._go, self._ending = threading.Event(), threading.Event()
         self._first_word = threading.Lock()
@@ -98,6 +98,12 @@ class Loop:
         step.warm_up(camera.snapshot())
         timer = EdgeTimer(step)
         self._status["duration_s"] = min(plan.protocol.duration_s, camera.duration_s)
+        self._status["period_s"] = camera.period_s
+        if plan.rig.video.record != "none":
+            from closedloop.loop.film import Reel
+
+            reel = Reel(plan.rig, camera.snapshot(), self._shared)
+            step.keep_picture, self._rings["film"] = reel.keep, reel.ring
         for ring in self._rings.values():
             ring.patient = plan.fast
         if isinstance(clock, VirtualClock):

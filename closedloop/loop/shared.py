@@ -20,6 +20,8 @@ from closedloop.records import TABLES, Rows
 CAPACITY = {"tracks": 1 << 17, "light": 1 << 17, "events": 1 << 13, "frames": 1 << 16}
 """Rows that can wait for the disk: 26 s of fifty larvae at 100 fps."""
 LIVE_LAGS = 41
+FILM_BYTES = 128 << 20
+"""Pictures that can wait for the encoder. The system provides this memory only when it is used."""
 
 
 class Phase(IntEnum):
@@ -38,6 +40,8 @@ LOOP = np.dtype(
         ("origin_s", float),  # the clock's reading at the start of the stimulus
         ("started_unix_s", float),
         ("duration_s", float),
+        ("period_s", float),
+        ("film_format", int, 5),  # rows, columns, colours, bytes a sample, and tiles
         ("status", "U16"),  # "refused", or one of the session's
         ("reason", "U2000"),
         ("trace", "U8000"),
@@ -63,7 +67,7 @@ SUPERVISOR = np.dtype(
 )
 
 LAYOUT = np.dtype(
-    [("loop", LOOP), ("supervisor", SUPERVISOR)]
+    [("loop", LOOP), ("supervisor", SUPERVISOR), ("film_cursors", np.int64, 2), ("film", np.uint8, FILM_BYTES)]
     + [(f"{name}_cursors", np.int64, 2) for name in TABLES]
     + [(name, dtype, CAPACITY[name]) for name, dtype in TABLES.items()],
     align=True,
@@ -93,6 +97,22 @@ class Ring:
         else:
             self._rows.put(range(start, start + len(rows)), rows, mode="wrap")
         self._cursors[WRITTEN] = written + len(rows)
+
+    def vacant(self) -> np.void | None:
+        """The next row, to fill in place and then `commit`. None if it is full and cannot wait."""
+        if not self.patient and self._cursors[WRITTEN] - self._cursors[READ] >= self._capacity:
+            return None
+        row: np.void = self._rows[self._room_for(1) % self._capacity]
+        return row
+
+    def commit(self) -> None:
+        self._cursors[WRITTEN] += 1
+
+    @property
+    def oldest(self) -> np.void | None:
+        """The first unread row, in place."""
+        read = self._cursors[READ]
+        return self._rows[read % self._capacity] if read < self._cursors[WRITTEN] else None
 
     def _room_for(self, count: int) -> int:
         written = self._cursors[WRITTEN]
@@ -138,7 +158,16 @@ class Shared:
             memory = mmap.mmap(self.descriptors[0], LAYOUT.itemsize)
         whole = np.frombuffer(memory, LAYOUT)[0]
         self.loop, self.supervisor = whole["loop"], whole["supervisor"]
+        self._film, self._film_cursors = whole["film"], whole["film_cursors"]
         self.rings = {name: Ring(whole[name], whole[f"{name}_cursors"]) for name in TABLES}
+
+    def film(self) -> Ring:
+        """Pictures, once the loop has given their format. Each tile says whose it is, and where it was cut from."""
+        rows, columns, colours, depth, tiles = self.loop["film_format"]
+        fields = [("frame", int), ("tiles", int, (tiles, 3)), ("image", f"u{depth}", (rows, columns, colours))]
+        dtype = np.dtype(fields, align=True)
+        slots = self._film[: min(FILM_BYTES // dtype.itemsize, 4096) * dtype.itemsize]
+        return Ring(slots.view(dtype), self._film_cursors)
 
     def close(self) -> None:
         """No more children will be started."""

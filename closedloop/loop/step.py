@@ -45,6 +45,7 @@ class Step:
         self.lock = threading.Lock()
         """Held while the lights and the logs are in use."""
         self.frames = self.updates = 0
+        self.keep_picture: Callable[[Frame, Rows], None] | None = None
         self._eyes, self._classifier, self._clock, self._logs = eyes, classifier, clock, logs
         self._arenas, self._playing = arenas, list(arenas)
         self._last_frame, self._first_frame_s = -1, 0.0
@@ -92,6 +93,8 @@ class Step:
             self.lighting.update(True)
             latency_s = self._clock.since(frame.ready_s)
             self._log_frame(frame.number, t_s, latency_s, tracks, events)
+        if self.keep_picture and self._playing:
+            self.keep_picture(frame, tracks)
         return bool(self._playing)
 
     def on_edge(self) -> None:

@@ -58,7 +58,13 @@ class Supervisor:
                 return
             shared.supervisor["folder"] = str(folder)
             chores: list[Chore] = [recorder.Recorder(folder, shared).record]
-            self._see_through(orders, [*chores, partial(climate.log, folder)] if climate else chores)
+            if climate:
+                chores.append(partial(climate.log, folder))
+            if (video := orders.info["rig"]["video"])["record"] != "none":
+                from closedloop.loop.film import encode
+
+                chores.append(partial(encode, folder, shared, video["lossless"]))
+            self._see_through(orders, chores)
 
     def _arm(self, orders: "Orders", stack: ExitStack) -> "Climate | None":
         from closedloop.loop.climate import Climate

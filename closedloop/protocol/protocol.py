@@ -14,6 +14,7 @@ from closedloop.files import toml
 from closedloop.files.mistakes import checked
 from closedloop.files.source import source_of
 from closedloop.protocol.series import Group, Integration, Schedule
+from closedloop.records import TurnDefinition
 from closedloop.stimulus import AnyCue, Cue, PlayedCue, Script, Temperature
 from closedloop.stimulus.fields import AnyProfile
 from closedloop.stimulus.script import name_of
@@ -31,6 +32,8 @@ class Protocol(Description):
     duration_s: float = Field(gt=0, le=LONGEST_S)
     animals: int | None = Field(None, ge=1, le=MOST_ANIMALS)
     """In each dish. Without it, as many as the rig says."""
+    turns: TurnDefinition = "closedloop"
+    """Whose definition of runs, casts and turns to use, for the events and for triggers."""
     cue: dict[Name, AnyCue] = Field({}, max_length=100)
     conditions: dict[Name, tuple[Name, ...]] = Field({}, max_length=100)
     """Each condition's cues. Without this there is one condition, "all", holding every cue."""

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -30,6 +30,15 @@ class Tracking(Description):
     """A single animal's arena ends once it has been lost for this long."""
 
 
+class Film(Description):
+    """The video that a session keeps."""
+
+    record: Literal["none", "frames", "crops"] = "none"
+    """Whole frames, or a square of two body lengths around each animal."""
+    lossless: bool = False
+    """FFV1 in place of Motion JPEG, at four times the work. Frames of over 8 bits are always lossless."""
+
+
 class Arena(Description):
     """One dish or chamber, round or rectangular. Its centre is the origin of its coordinates."""
 
@@ -54,6 +63,7 @@ class Rig(Description):
     name: Name = "rig"
     camera: Annotated[RealCamera | SimulatedCamera, Field(discriminator="driver")]
     tracking: Tracking = Tracking()
+    video: Film = Film()
     arena: dict[Name, Arena] = Field({}, max_length=MOST_ARENAS)
     """Without this there is one arena, "dish": the whole image."""
     light: dict[Name, AnyLight] = {}
@@ -94,6 +104,13 @@ class Rig(Description):
             size_mm = arena.size_mm or (arena.diameter_mm or 0.0,) * 2
             return replace(geometry, center_px=arena.center_px, size_mm=size_mm, round=arena.size_mm is None)
         return geometry
+
+    def to_px(self, arena: str, x_mm: Any, y_mm: Any, image_shape: tuple[int, ...]) -> tuple[Any, Any]:
+        """The column and row of points of an arena."""
+        column, row = (
+            self.arena[arena].center_px if self.arena else ((image_shape[1] - 1) / 2, (image_shape[0] - 1) / 2)
+        )
+        return column + x_mm * (-1 if self.camera.mirrored else 1) / self.mm_per_px, row - y_mm / self.mm_per_px
 
     def profile_of(self, arena: str, channel: str, files: Files) -> Surface | None:
         shape = self.profile.get(self.wiring(arena)[channel])

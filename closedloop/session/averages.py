@@ -21,6 +21,7 @@ class Kind(NamedTuple):
     group: str
     channel: str
     simulated: bool
+    definition: str
     signal: Signal
     setting: str
     """All else that must agree, as text."""
@@ -68,7 +69,14 @@ def _lights(info: Info, signal: Signal | None) -> Iterator[tuple[str, Kind, str]
             setting = json.dumps([arena["design"], arena["group"], arena["animal"]], sort_keys=True)
             chosen = signal or played["averaged_as"]
             kind = Kind(
-                protocol["name"], arena["condition"], arena["group"] or "", channel, info["simulated"], chosen, setting
+                protocol["name"],
+                arena["condition"],
+                arena["group"] or "",
+                channel,
+                info["simulated"],
+                protocol["turns"],
+                chosen,
+                setting,
             )
             drawn = [arena["seeds"][name] for name in played["cues"] if name in arena["seeds"]]
             shared = drawn if drawn or played["averaged_as"] == "level" else [info["seed"], arena["name"]]

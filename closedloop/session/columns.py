@@ -55,6 +55,14 @@ def to_csv(table: Any) -> bytes:
     return bytes(sink.getvalue())
 
 
+def write_frame(table: Any, path: Path) -> None:
+    """Save a DataFrame, with its text kept as text for spreadsheets."""
+    texts = table.select_dtypes(exclude=["number", "bool"]).map(
+        lambda cell: _as_cell(cell) if isinstance(cell, str) else cell
+    )
+    table.assign(**texts).to_csv(path, index=False, lineterminator="\n")
+
+
 def from_csv(folder: Path, table: str, columns: list[str] | None = None) -> Any:
     """Read a table, without a last row that is still being written or was cut short."""
     path, dtype = folder / f"{table}.csv", TABLES[table]

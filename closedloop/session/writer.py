@@ -107,6 +107,8 @@ def conclude(folder: Path, status: str, reason: str, trace: str = "", started: d
         "timing": _timing(folder),
         "turns": events["event"].count("turn"),
     }
+    if (folder / "video.csv").exists():
+        info["video"] = _video(folder)
     if started:
         info["started"] = started.astimezone().isoformat()
     write_info(folder, info)
@@ -124,3 +126,12 @@ def _timing(folder: Path) -> Info:
         "skipped": int(frames["skipped"].to_numpy().sum()),
         "latency_ms": dict(zip(("median", "p99", "max"), levels, strict=True)),
     }
+
+
+def _video(folder: Path) -> Info:
+    """The frames that the video lacks, as pairs of the first and the last of each stretch."""
+    frames = columns.from_csv(folder, "frames", ["frame"])["frame"].to_numpy()
+    lines = (folder / "video.csv").read_text(encoding="utf-8").split("\n")[1:-1]
+    lacking = ~np.isin(frames, [int(line.split(",")[1]) for line in lines])
+    edges = np.flatnonzero(np.diff(np.r_[0, lacking, 0])).reshape(-1, 2) - [0, 1]
+    return {"frames": int((~lacking).sum()), "lacking": int(lacking.sum()), "lacks": frames[edges].tolist()}

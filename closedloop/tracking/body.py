@@ -126,8 +126,10 @@ def copy_body(source: Record, target: Record) -> None:
 def likeness(body: Record, body_length: float) -> float:
     """From 0 to 1, how much a shape is a larva: about the right length, and a spindle a fifth as wide as long."""
     middle = (body.widths[4] + body.widths[5] + body.widths[6]) / 3
-    size = _plateau(body.length / body_length, 0.45, 0.8, 1.25, 1.9)
-    slender = _plateau(middle / body.length, 0.07, 0.14, 0.3, 0.55)
+    stretched = max(body.length, (body.area / 0.17) ** 0.5)  # one that contracts keeps its area
+    size = _plateau(min(stretched, max(body.length, body_length)) / body_length, 0.45, 0.8, 1.25, 1.9)
+    stoutest = 0.42 if body.length < 0.85 * body_length else 0.3
+    slender = _plateau(middle / body.length, 0.07, 0.14, stoutest, 0.55)
     filled = _plateau(body.area / (body.length * middle), 0.45, 0.65, 0.9, 1.25)
     return size * slender * filled * (0.35 + 0.65 * _grace(body, middle))
 

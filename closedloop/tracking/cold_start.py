@@ -15,31 +15,41 @@ Cells = NDArray[Any]
 class Survey(NamedTuple):
     bare: Cells
     """The frame without anything in an arena that is about as thick as a larva."""
+    full: Cells
+    """The frame without its noise."""
     faintest: float
     seeds: list[tuple[complex, float]]
     """Points on shapes of about a larva's size, each with its contrast, the strongest first."""
+
+
+def _square(side: int) -> Cells:
+    return np.ones((side, side), np.uint8)
 
 
 def survey(cells: Cells, inside: Cells, body_length: float, widest: float, grey_step: float) -> Survey:
     """Only what is `inside` an arena, and narrower than `widest` body lengths, can be an animal."""
     smooth = cv2.blur(cells, (3, 3)) if body_length > 20 else cells
     side = int(widest * body_length) | 1
-    bare = cv2.morphologyEx(smooth, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
+    bare = cv2.morphologyEx(smooth, cv2.MORPH_OPEN, _square(side))
     raised = smooth - bare
     sample = raised[::3, ::3]
     lift = float(np.median(sample))  # an opening rides on the lowest noise
     noise = 1.48 * float(np.median(np.abs(np.diff(cells[::3], axis=1)))) / np.sqrt(2)
     faintest = max(4 * noise, 6 * grey_step)
-    width = max(round(0.09 * body_length), 1)  # half a larva's, which wears away dust and scratches
-    thick = cv2.erode((raised - lift) * inside, np.ones((width, width), np.uint8))
-    regrown = cv2.dilate(thick, np.ones((width + 4, width + 4), np.uint8))
-    could_be_animal = inside & (regrown > faintest) & (regrown > 0.6 * (raised - lift))
-    return Survey(np.where(could_be_animal, bare + lift, cells), faintest, _seeds(thick, body_length, faintest))
+    width = max(round(0.1 * body_length), 1)  # half a larva's, which wears away dust and scratches
+    thick = cv2.erode((raised - lift) * inside, _square(width))
+    is_core = (thick > faintest) & (thick > 0.5 * cv2.dilate(thick, _square(int(body_length) | 1)))
+    could_be_animal = inside & cv2.dilate(is_core.view(np.uint8), _square(2 * width + 3)).view(bool)
+    is_mark = (raised - lift > faintest / 2) | (cells - bare - lift > faintest)
+    full = np.where(is_mark, cells, bare + lift)
+    return Survey(
+        np.where(could_be_animal, bare + lift, full), full, faintest, _seeds(thick * is_core, body_length, faintest)
+    )
 
 
 def _seeds(thick: Cells, body_length: float, faintest: float) -> list[tuple[complex, float]]:
     reach = int(0.5 * body_length) | 1
-    peaks = (thick >= cv2.dilate(thick, np.ones((reach, reach), np.uint8))) & (thick > faintest)
+    peaks = (thick >= cv2.dilate(thick, _square(reach))) & (thick > faintest)
     rows, columns = np.nonzero(peaks)
     _, one_each = np.unique(rows // reach * thick.shape[1] + columns // reach, return_index=True)
     rows, columns = rows[one_each], columns[one_each]
@@ -65,4 +75,4 @@ def background_behind(cells: Cells, found: Survey, larvae: Cells) -> Cells:
             above = float(raised[row, column] - EDGE * body["contrast"])
             if above > 0:
                 cv2.floodFill(raised, covered, (column, row), 0, above, math.inf, flags)
-    return np.where(cv2.dilate(covered[1:-1, 1:-1], np.ones((7, 7), np.uint8)), found.bare, cells)
+    return np.where(cv2.dilate(covered[1:-1, 1:-1], _square(7)), found.bare, found.full)

@@ -18,7 +18,7 @@ def _adjoins_mark(background: Array, work: Record) -> bool:
     for index in range(work.points):
         point = work.outline[index]
         joins += is_in_glare(background, work, point + unit(point - body.centroid), 2.5 * body.contrast)
-    return joins >= 2
+    return joins >= 3
 
 
 @kernel
@@ -36,6 +36,8 @@ def discover(image: Array, background: Array, work: Record, arenas: Array, larva
         if not examine(image, background, work, larvae, work.seed[i], work.seed_contrast[i]):
             continue
         arena, score = roster.arena_at(scene, arenas, work.body.centroid), likeness(work.body, scene.body_length)
+        if scene.is_cold and 0.08 < work.body.area / scene.body_length**2 < 0.25:  # it may be tightly curled
+            score = max(score, LEAST_LIKENESS)
         if arena >= 0 and score < roster.SURE_LIKENESS:
             work.seed[others], work.seed_contrast[others] = work.seed[i], work.body.contrast
             others += 1

@@ -34,9 +34,8 @@ def follow(image: Array, background: Array, work: Record, larvae: Array, index: 
     body.contrast = contrast
     gather(work, larvae, index)
     if work.touching == 1 and not is_cut_off(work):
-        _measure_again(work, last)
-        if _has_whisker(body):
-            _shave(work, last, seed)
+        shift = body.centroid - last.centroid
+        measure_shaved(work, seed, last.midline[0] + shift, last.midline[LAST] + shift, CONTINUITY)
         is_whole = not (work.glare and _extend_hidden_tips(background, work, larva))
         if _is_one_larva(work.scene, larva, body):
             _accept(work.scene, larva, body, is_whole, t_s)
@@ -45,26 +44,18 @@ def follow(image: Array, background: Array, work: Record, larvae: Array, index: 
 
 
 @kernel
-def _measure_again(work: Record, last: Record) -> None:
-    shift = work.body.centroid - last.centroid
-    measure(work, last.midline[0] + shift, last.midline[LAST] + shift, CONTINUITY)
-
-
-@kernel
-def _has_whisker(body: Record) -> bool:
-    return bool(min(body.widths[1], body.widths[LAST - 1]) < 0.36 * body.widths[MID])
-
-
-@kernel
-def _shave(work: Record, last: Record, seed: complex) -> None:
+def measure_shaved(work: Record, seed: complex, head: complex, tail: complex, continuity: float) -> None:
     """A faint line that it touches drops away at a higher level. A pointed head is hardly shortened, and is kept."""
-    length, level = work.body.length, work.level
-    if trace(work, seed, 1.55 * level):
-        _measure_again(work, last)
-        if 0.6 * length < work.body.length < 0.9 * length:
+    body, level, length = work.body, work.level, 0.0
+    for attempt in range(3):
+        measure(work, head, tail, continuity)
+        if attempt == 0 and min(body.widths[1], body.widths[LAST - 1]) < 0.4 * body.widths[MID]:
+            length = body.length
+            trace(work, seed, 1.55 * level)
+        elif attempt == 1 and not 0.6 * length < body.length < 0.92 * length:
+            trace(work, seed, level)
+        else:
             return
-    trace(work, seed, level)
-    _measure_again(work, last)
 
 
 @kernel

@@ -13,7 +13,7 @@ SHAKEN = 4.0
 """It falls to this whenever the ends may have been confused, so that a mistake is undone within a stride or two."""
 PER_BODY_LENGTH = 12.0
 PER_RADIAN = 2.0
-PER_TAPER_S = 6.0
+PER_TAPER_S = 10.0
 PER_CROOK_S = 3.0
 
 
@@ -55,9 +55,11 @@ def weigh(larva: Record, t_s: float) -> None:
     if elapsed_s < INTERVAL_S - 1e-3:
         return
     body, before = larva.body, larva.weighed
+    travel, casting = _travel(body, before), _casting(body, before)
+    is_bending = _bend(body, 0, MID, LAST) > _bend(before, 0, MID, LAST)  # either end can be the one that straightens
     evidence = (
-        PER_BODY_LENGTH * _travel(body, before)
-        + PER_RADIAN * _casting(body, before)
+        PER_BODY_LENGTH * travel
+        + PER_RADIAN * casting * (1.3 if is_bending else 0.6)
         + (PER_TAPER_S * _taper(body) + PER_CROOK_S * _crook(body)) * min(elapsed_s, 1.0)
     )
     larva.belief = clamp(larva.belief + evidence, -CERTAIN, CERTAIN)
@@ -98,7 +100,7 @@ def _taper(body: Record) -> float:
 
 @kernel
 def _crook(body: Record) -> float:
-    """How much more the first half is bent than the last, in radians. A larva bends its front and drags its rear."""
+    """How much more the first half is bent than the last, in radians. A larva bends its front more often."""
     return clamp(_bend(body, 0, 2, MID) - _bend(body, LAST, LAST - 2, MID), -0.6, 0.6)
 
 

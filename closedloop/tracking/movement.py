@@ -2,7 +2,7 @@
 
 from closedloop.compiled import Array, Record, kernel
 from closedloop.tracking.patch import read_cells
-from closedloop.tracking.state import LAST, clamp
+from closedloop.tracking.state import CRAWLED, LAST, MOVED, clamp
 
 
 @kernel
@@ -15,14 +15,14 @@ def remember(image: Array, work: Record, larva: Record) -> None:
 @kernel
 def notice(image: Array, work: Record, larva: Record) -> None:
     """Count the places where it first lay that are now bare."""
-    if larva.has_crawled:
+    if larva.life == CRAWLED:
         return
     bare = 0
     for node in range(1, LAST):
         first = larva.first_values[node]
         bare += first > 0.65 * larva.usual_contrast and _brightness(image, work, larva.first_nodes[node]) < 0.3 * first
-    larva.has_moved |= bare >= 1
-    larva.has_crawled = bare >= 4 and larva.likeness > 0.6
+    if bare:
+        larva.life = CRAWLED if bare >= 4 and larva.likeness > 0.6 else MOVED
 
 
 @kernel

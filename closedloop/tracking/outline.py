@@ -14,9 +14,10 @@ def trace(work: Record, seed: complex, level: float) -> bool:
         return False
     local = seed - origin(work)
     column, row = int(local.real + 0.5), int(local.imag + 0.5)
-    patch, work.level = work.patch, level
+    patch = work.patch
     if not patch[row, column] > level > 0:
         return False
+    work.level = level
     while True:
         while patch[row, column + 1] > level:
             column += 1

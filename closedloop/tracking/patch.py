@@ -79,16 +79,19 @@ def ranked(values: Array, rank: int) -> float:
 
 
 @kernel
-def _floor(cells: Array, top: int, left: int, rows: int, columns: int, samples: Array) -> float:
-    """The level around the edge of a box. It is below the median, since clutter and neighbours are bright."""
-    for i in range(3):
-        row, column = (rows - 1) * i // 3, (columns - 1) * i // 3
-        samples[4 * i] = cells[top, left + column]
-        samples[4 * i + 1] = cells[top + row, left + columns - 1]
-        samples[4 * i + 2] = cells[top + rows - 1, left + columns - 1 - column]
-        samples[4 * i + 3] = cells[top + rows - 1 - row, left]
-    ranked(samples[:12], 0)
-    return float(samples[3] + samples[4] + samples[5] + samples[6]) / 4
+def _find_floors(background: Array, work: Record) -> None:
+    """Along the patch's edge, bare background is among the lowest values, and the light's change the usual one."""
+    box, patch, lows, changes = work.box, work.patch, work.samples[:12], work.samples[12:24]
+    last_row, last_column = box.bottom - box.top - 1, box.right - box.left - 1
+    for i in range(12):
+        down, across = last_row * (i // 4) // 3, last_column * (i // 4) // 3
+        row = (0, down, last_row, last_row - down)[i % 4]
+        column = (across, last_column, last_column - across, 0)[i % 4]
+        lows[i] = background[box.top + row, box.left + column]
+        changes[i] = patch[row + 1, column + 1] - lows[i]
+    work.background_floor = ranked(lows, 2)
+    ranked(changes, 0)  # below the median, since neighbours are bright
+    work.floor = work.background_floor + (changes[3] + changes[4] + changes[5] + changes[6]) / 4
 
 
 @kernel
@@ -102,8 +105,7 @@ def cut(image: Array, background: Array, work: Record, contrast: float) -> None:
     rows, columns = box.bottom - box.top, box.right - box.left
     for row in range(rows):
         read_cells(image, work, box.top + row, box.left, patch[row + 1, 1 : columns + 1])
-    work.floor = _floor(patch, 1, 1, rows, columns, work.samples)
-    work.background_floor = _floor(background, box.top, box.left, rows, columns, work.samples)
+    _find_floors(background, work)
     floor, glare = np.float32(work.floor), False
     cluttered = np.float32(work.background_floor + CLUTTER * contrast)
     for row in range(rows):

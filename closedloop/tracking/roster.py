@@ -3,13 +3,25 @@
 from closedloop.compiled import Array, Record, kernel
 from closedloop.records import NODES, Quality
 from closedloop.tracking import head
-from closedloop.tracking.state import CANDIDATE, DISMISSED, FREE, LAST, SHOWN, copy_box, dot, norm
+from closedloop.tracking.state import (
+    CANDIDATE,
+    CRAWLED,
+    DISMISSED,
+    FREE,
+    LAST,
+    MOVED,
+    SHOWN,
+    STILL,
+    copy_box,
+    dot,
+    norm,
+)
 
 SURE_LIKENESS = 0.5
 """A shape that is less like a larva than this is shown only once it moves."""
 FAINTER = 0.35
 PROBATION_S = 5.0
-"""A shape that is not shown has this long to move."""
+"""A shape that finds every place taken, or that is only a guess within a clump, has this long to move."""
 SAME_LARVA_S = 1.0
 """After a loss this short, a larva nearby is the same one, the same way round."""
 FORGET_S = 2.0
@@ -46,7 +58,8 @@ def nominate(larva: Record, arena: int, likeness: float, t_s: float) -> None:
     """Start to follow the body in this slot, as a candidate."""
     body = larva.body
     larva.role, larva.arena, larva.likeness, larva.quality = CANDIDATE, arena, likeness, Quality.NO_HEAD.value
-    larva.has_moved = larva.has_crawled = larva.among_marks = larva.is_founder = larva.swapped = larva.doubtful = False
+    larva.life = STILL
+    larva.among_marks = larva.is_founder = larva.swapped = larva.doubtful = False
     larva.born_s = larva.seen_s = larva.alone_s = t_s
     larva.speed = larva.measured_s = larva.buried_s = 0.0
     larva.usual_area, larva.usual_length, larva.usual_contrast = body.area, body.length, body.contrast
@@ -63,29 +76,30 @@ def _is_missing(larva: Record) -> bool:
 
 @kernel
 def count(larvae: Array, arena: int) -> tuple[int, int]:
-    """How many of an arena's animals are in sight, and how many of those have moved."""
-    in_sight = moved = 0
+    """How many of an arena's animals are in sight, and the least that any of those has shown of life."""
+    in_sight, least = 0, CRAWLED
     for larva in larvae:
         if larva.role == SHOWN and larva.arena == arena and not _is_missing(larva):
-            in_sight += 1
-            moved += larva.has_moved
-    return in_sight, moved
+            in_sight, least = in_sight + 1, min(least, larva.life)
+    return in_sight, least
 
 
 @kernel
 def settle(scene: Record, larvae: Array, t_s: float) -> None:
-    """Give the free places to the best candidates. One that moves also displaces a shape that never has."""
+    """Give the free places to the best candidates. One that shows more life also displaces a shape that shows less."""
     while True:
         best, best_merit = -1, SURE_LIKENESS
         for index in range(len(larvae)):
             larva = larvae[index]
             if larva.role != CANDIDATE:
                 continue
-            in_sight, moved = count(larvae, larva.arena)
+            in_sight, least_life = count(larvae, larva.arena)
             merit = _merit(larvae, larva, t_s)
-            if moved >= scene.animals or larva.quality == Quality.LOST.value or t_s - larva.born_s > PROBATION_S:
+            is_full = in_sight >= scene.animals
+            is_overdue = t_s - larva.born_s > PROBATION_S and (is_full or larva.measured_s < 0)
+            if (is_full and least_life == CRAWLED) or is_overdue or larva.quality == Quality.LOST.value:
                 _dismiss(larva)
-            elif (in_sight < scene.animals or larva.has_moved) and merit > best_merit and not larva.buried_s:
+            elif (not is_full or larva.life > least_life) and merit > best_merit and not larva.buried_s:
                 best, best_merit = index, merit
         if best < 0:
             break
@@ -98,29 +112,38 @@ def settle(scene: Record, larvae: Array, t_s: float) -> None:
 @kernel
 def _merit(larvae: Array, larva: Record, t_s: float) -> float:
     """Next to a good larva, a far fainter shape must crawl to be believed. Next to lettering, any must move."""
-    if not larva.has_crawled and larva.usual_contrast < FAINTER * dimmest(larvae, False):
+    if larva.life < CRAWLED and larva.usual_contrast < FAINTER * dimmest(larvae, False):
         return 0.0
-    if larva.has_moved:
-        return float(1 + larva.likeness)
-    is_expected = larva.is_founder and t_s == larva.born_s
+    if larva.life:
+        return float(larva.life + larva.likeness)
+    is_expected, has_twin = larva.is_founder and t_s == larva.born_s, False
     for other in larvae:
-        is_expected |= other.role == SHOWN and other.arena == larva.arena and _is_missing(other) and other.has_moved
-    return float(larva.likeness if not larva.among_marks and (is_expected or larva.likeness > 0.9) else 0.0)
+        has_twin |= larva.is_founder and other.role == SHOWN and other.likeness > 0.8 and _is_alike(larva, other)
+        is_expected |= other.role == SHOWN and other.arena == larva.arena and _is_missing(other) and other.life > STILL
+    if larva.among_marks or not (is_expected or larva.likeness > 0.9 or has_twin):
+        return 0.0
+    return float(larva.likeness + 0.35 * has_twin)
+
+
+@kernel
+def _is_alike(one: Record, other: Record) -> bool:
+    areas, contrasts = one.usual_area / other.usual_area, one.usual_contrast / other.usual_contrast
+    return bool(0.8 < areas < 1.25 and 0.87 < contrasts < 1.15)
 
 
 @kernel
 def dimmest(larvae: Array, moving: bool) -> float:
-    """The least contrast among the shapes shown that are clearly larvae, or 0."""
+    """The least contrast among the shapes shown that look like larvae, or else 0."""
     least = 1e9
     for larva in larvae:
-        if larva.role == SHOWN and larva.likeness > 0.8 and (larva.has_moved or not moving):
+        if larva.role == SHOWN and (larva.likeness > 0.8 and larva.life > STILL if moving else larva.likeness > 0.4):
             least = min(least, larva.usual_contrast)
     return least if least < 1e9 else 0.0
 
 
 @kernel
 def _dismiss(larva: Record) -> None:
-    larva.role = FREE if (larva.has_moved and larva.likeness > SURE_LIKENESS) or _is_missing(larva) else DISMISSED
+    larva.role = FREE if (larva.life > STILL and larva.likeness > SURE_LIKENESS) or _is_missing(larva) else DISMISSED
 
 
 @kernel
@@ -135,7 +158,7 @@ def _promote(scene: Record, larvae: Array, larva: Record, t_s: float) -> None:
         distance = norm(other.body.centroid - larva.body.centroid)
         if other.quality == Quality.LOST.value and distance < nearest_distance:
             nearest, nearest_distance = index, distance
-        merit = -1 / (1 + distance) if _is_missing(other) else other.likeness + 2 * other.has_moved
+        merit = -1 / (1 + distance) if _is_missing(other) else other.likeness + 2 * other.life
         if merit < weakest_merit:
             weakest, weakest_merit = index, merit
     close = nearest_distance < scene.body_length
@@ -170,6 +193,6 @@ def _inherit(larva: Record, lost: Record, same_way_round: bool) -> None:
         if dot(now[0] - now[LAST], then[0] - then[LAST]) < 0:
             head.turn_round(larva)
         larva.belief, larva.head_known = min(lost.belief, head.SHAKEN), lost.head_known
-        larva.has_moved |= lost.has_moved
+        larva.life = max(larva.life, min(lost.life, MOVED))
         if larva.quality == Quality.NO_HEAD.value and larva.head_known:
             larva.quality = Quality.OK.value

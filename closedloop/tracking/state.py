@@ -22,6 +22,8 @@ LAST = NODES - 1
 
 FREE, CANDIDATE, SHOWN, DISMISSED = range(4)
 """A shape that is dismissed has never moved, and is about to join the background."""
+STILL, MOVED, CRAWLED = range(3)
+"""A shape that has moved is no mark on the dish, and one that has crawled is no flickering speck either."""
 MOST_IN_CONTACT = 128
 
 BOX = np.dtype([("left", int), ("top", int), ("right", int), ("bottom", int)], align=True)
@@ -65,8 +67,7 @@ LARVA = np.dtype(
         ("doubtful", bool),  # it may have changed places with one that it touches
         ("pull", float, NODES),  # to the left, summed over the outline's points
         ("grip", float, NODES),  # the sum of their weights
-        ("has_moved", bool),  # so it is no mark on the dish
-        ("has_crawled", bool),  # so it is no flickering speck either
+        ("life", int),  # STILL, MOVED or CRAWLED
         ("is_founder", bool),  # it was in the first frame
         ("among_marks", bool),  # as a letter is
         ("belief", float),  # log odds that the midline's first node is the head
@@ -120,7 +121,7 @@ WORK = np.dtype(
         ("nodes", complex, NODES),
         ("cell", np.float32, 1),
         ("seeds", int),
-        ("samples", float, 16),
+        ("samples", float, 24),
         ("ring", complex, RING),
         ("head_score", float, RING),
         ("tail_score", float, 2 * RING),

@@ -1,13 +1,12 @@
 """Look through the frame for larvae that are not yet followed."""
 
 from closedloop.compiled import Array, Record, kernel
-from closedloop.tracking.body import measure
 from closedloop.tracking.fit import nearest
-from closedloop.tracking.follow import EDGE
+from closedloop.tracking.follow import EDGE, measure_shaved
 from closedloop.tracking.outline import encloses, is_cut_off, trace, widen
 from closedloop.tracking.patch import cut, place, ranked, read_cells, value_at
 from closedloop.tracking.roster import FAINTER, dimmest
-from closedloop.tracking.state import FREE, LAST, MID, MOST_SEEDS, holds, is_followed
+from closedloop.tracking.state import FREE, LAST, MID, MOST_SEEDS, SHOWN, holds, is_followed, norm
 
 
 @kernel
@@ -62,7 +61,7 @@ def examine(image: Array, background: Array, work: Record, larvae: Array, seed: 
             return False
         if not widen(image, background, work, seed, contrast) or is_cut_off(work):
             return False
-        measure(work, 0j, 0j, 0.0)
+        measure_shaved(work, seed, 0j, 0j, 0.0)
         for node in range(1, LAST):
             work.samples[node - 1] = value_at(work, body.midline[node])
         along = ranked(work.samples[: LAST - 1], LAST - 4)
@@ -77,13 +76,22 @@ def examine(image: Array, background: Array, work: Record, larvae: Array, seed: 
 
 
 @kernel
-def absorb(image: Array, background: Array, work: Record, larva: Record) -> None:
+def absorb(image: Array, background: Array, work: Record, larvae: Array, larva: Record) -> None:
     """Make a shape that was dismissed part of the background, so that it is never taken for the animal."""
     box, window = larva.body.box, work.box
     place(work, box.left - 6, box.top - 6, box.right + 6, box.bottom + 6)
     cut(image, background, work, larva.usual_contrast)
     for row in range(window.top, window.bottom):
         for column in range(window.left, window.right):
-            if nearest(larva, complex(column, row))[0] < 3:
+            if nearest(larva, complex(column, row))[0] < 3 and not _is_near_animal(larvae, complex(column, row)):
                 background[row, column] += max(value_at(work, complex(column, row)), 0.0)
     larva.role = FREE
+
+
+@kernel
+def _is_near_animal(larvae: Array, point: complex) -> bool:
+    is_near = False
+    for larva in larvae:
+        if larva.role == SHOWN and norm(point - larva.body.centroid) < larva.usual_length:
+            is_near |= nearest(larva, point)[0] < 0.25 * larva.usual_length
+    return is_near

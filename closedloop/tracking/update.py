@@ -13,6 +13,7 @@ from closedloop.tracking.follow import follow
 from closedloop.tracking.patch import read_cells
 from closedloop.tracking.state import (
     ARENA,
+    CRAWLED,
     DISMISSED,
     LARVA,
     LAST,
@@ -31,17 +32,17 @@ SEARCH_S = 1 / 30
 GROUP_SEARCH_S = 0.25
 """The same for one of a group, whose light does not wait on it."""
 WATCH_S = 1.0
-"""The same while every place is taken, but by a shape that has not yet moved."""
+"""The same while every place is taken, but by a shape that has not yet crawled."""
 
 
 @kernel
 def _sweep_period_s(scene: Record, arenas: Array, larvae: Array) -> float:
     period_s = math.inf
     for arena in range(len(arenas)):
-        in_sight, moved = roster.count(larvae, arena)
+        in_sight, least_life = roster.count(larvae, arena)
         if in_sight < scene.animals:
             return SEARCH_S if scene.animals == 1 else GROUP_SEARCH_S
-        if moved < scene.animals:
+        if least_life < CRAWLED:
             period_s = WATCH_S
     return period_s
 
@@ -115,7 +116,7 @@ def update(
     discover(image, background, work, arenas, larvae, t_s)
     for larva in larvae:
         if larva.role == DISMISSED:
-            absorb(image, background, work, larva)
+            absorb(image, background, work, larvae, larva)
     scene.last_s = t_s
     return _report(scene, arenas, larvae, sightings)
 

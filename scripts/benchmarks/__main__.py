@@ -6,7 +6,7 @@ import sys
 
 import psutil
 
-NAMES = ["tracker", "loop", "edges", "stopping", "science", "simulate", "heads", "groups"]
+NAMES = ["tracker", "loop", "edges", "stopping", "science", "simulate", "heads", "groups", "turns", "recordings"]
 
 chosen = sys.argv[1:] or NAMES
 if unknown := set(chosen) - set(NAMES):

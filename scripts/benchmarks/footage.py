@@ -55,6 +55,7 @@ def clip() -> list[NDArray]:
     return [capture.read()[1][..., 0].copy() for _ in range(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)))]
 
 
+@functools.cache
 def six_chambers() -> list[NDArray]:
     return [cv2.imread(str(path)) for path in sorted((DATA / "six-chambers" / "frames").iterdir())]
 

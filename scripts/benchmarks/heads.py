@@ -67,10 +67,9 @@ def right_end_share(frames: list[NDArray], view: str, first: int) -> float:
     return float((((heads - tails) / ahead).real > 0).mean())
 
 
-def chambers_filled_share() -> float:
-    tracker, mm_per_px, centres_px = Tracker(0.11, 6, "dark"), 0.11, 74 + 90.8 * np.arange(6)
-    filled = []
-    for number, frame in enumerate(six_chambers()):
+def chambers_filled_share(mm_per_px: float = 0.11, first: int = 0) -> float:
+    tracker, centres_px, filled = Tracker(mm_per_px, 6, "dark"), 74 + 90.8 * np.arange(6), []
+    for number, frame in enumerate(six_chambers()[first:]):
         x_px = tracker.update(frame, number)["centroid_x_mm"] / mm_per_px + (frame.shape[1] - 1) / 2
         filled.append(all((abs(x_px - centre) < 23).sum() == 1 for centre in centres_px))
     return float(np.mean(filled))
@@ -103,6 +102,8 @@ def main() -> None:
         worst = min(shares[view, first] for view in CLIP_VIEWS)
         report(f"single-larva from frame {first}: right end in the worst view (%)", 100 * worst, at_least=99.5)
     report("six-chambers: one larva in each (% of frames)", 100 * chambers_filled_share(), at_least=98)
+    others = [chambers_filled_share(*case) for case in itertools.product((0.1, 0.11, 0.125), range(0, 100, 20))]
+    report("six-chambers: the worst of three scales and five starts (%)", 100 * min(others), at_least=98)
     for animals in (1, 10):
         report(
             f"of 50 cluttered, empty dishes, those with an animal of {animals}",

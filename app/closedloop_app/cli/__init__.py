@@ -6,7 +6,7 @@ import sys
 import typer
 
 from closedloop.errors import InputError, RunFailed
-from closedloop_app.cli import analyze, check, demo, run, simulate, track
+from closedloop_app.cli import analyze, check, demo, rescore, run, simulate, track
 from closedloop_app.cli.terminal import complain
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(check.check)
 app.command()(run.run)
 app.command()(simulate.simulate)
 app.command()(track.track)
+app.command()(rescore.rescore)
 app.add_typer(analyze.app, name="analyze")
 app.command()(check.schema)
 

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -28,6 +28,9 @@ def run(
     operator: str = "",
     notes: str = "",
     confirm: Annotated[bool, typer.Option("--confirm", help="The manual cues and the group are in place.")] = False,
+    video: Annotated[
+        Literal["none", "frames", "crops"] | None, typer.Option(help="What to film, if not as the rig says.")
+    ] = None,
     seed: Seed = None,
     fast: Annotated[bool, typer.Option("--fast", help="On a virtual clock, with no real light.")] = False,
 ) -> None:
@@ -47,6 +50,7 @@ def run(
             operator=operator,
             notes=notes,
             confirm=confirm or (_ask if sys.stdin and sys.stdin.isatty() else False),
+            video=video,
             seed=seed,
             fast=fast,
             on_plan=_announce,

@@ -42,6 +42,8 @@ def summarize(session: "Session") -> None:
     say(f"  frames   {timing['frames']:,} in {timing['duration_s']:.1f} s, {timing['skipped']:,} skipped")
     if timing["latency_ms"]["median"] is not None:
         say("  latency  median {median:.3f} ms, p99 {p99:.3f} ms, max {max:.3f} ms".format(**timing["latency_ms"]))
+    if "video" in info:
+        say("  video    {frames:,} frames, and lacks {lacking:,}".format(**info["video"]))
     say(f"  turns    {info['turns']:,}")
     say(f"  data     {session.path}")
 

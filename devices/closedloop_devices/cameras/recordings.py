@@ -5,7 +5,11 @@ from pathlib import Path
 from typing import Protocol
 
 from closedloop_devices.cameras.camera import Image
+from closedloop_devices.cameras.pictures import Folder, Stack
 from closedloop_devices.settings import DeviceError
+
+GREY_FORMATS = (b"Y800", b"Y1\x00\x10")
+"""FFmpeg's tags for 8 and 16 bits."""
 
 
 class Recording(Protocol):
@@ -27,18 +31,21 @@ class Recording(Protocol):
 def open_recording(path: Path, preload: bool) -> Recording:
     if not path.exists():
         raise DeviceError(f"The video {path} does not exist. Check its path.")
-    recording = Movie(path)
+    kind = Folder if path.is_dir() else Stack if path.suffix.lower() in (".tif", ".tiff") else Movie
+    recording: Recording = kind(path)
     return Preloaded(recording) if preload else recording
 
 
 class Movie:
-    """Whatever FFmpeg decodes, in grey."""
+    """Whatever FFmpeg decodes. Grey stays grey, at its own depth."""
 
     def __init__(self, path: Path) -> None:
         import cv2  # slow to import, and describing a rig does not need it
 
         self._cv2, self._path = cv2, path
         self._capture = capture = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG)
+        if int(capture.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT)).to_bytes(8, "little", signed=True)[:4] in GREY_FORMATS:
+            capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)
         if not capture.grab():
             raise DeviceError(f"The video {path} cannot be read at frame 0. It is damaged, or it is no video.")
         self.count = max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
@@ -61,10 +68,10 @@ class Movie:
             raise self._unreadable(self._number + 1)
 
     def image(self) -> Image:
-        decoded, colour = self._capture.retrieve()
+        decoded, image = self._capture.retrieve()
         if not decoded:
             raise self._unreadable(self._number)
-        return self._cv2.cvtColor(colour, self._cv2.COLOR_BGR2GRAY)
+        return image
 
     def _unreadable(self, number: int) -> DeviceError:
         return DeviceError(f"The video {self._path} is cut short or damaged at frame {number} of {self.count}.")
@@ -75,9 +82,9 @@ class Movie:
 
 class Preloaded:
     def __init__(self, recording: Recording) -> None:
-        self._frames = [(time_s, recording.image()) for time_s in recording.advance()]
+        self._frames = [(time_s, _grey(recording.image())) for time_s in recording.advance()]
         recording.close()
-        self.first = self._image = recording.first
+        self.first = self._image = _grey(recording.first)
         self.count, self.fps = len(self._frames), recording.fps
 
     def advance(self) -> Iterator[float]:
@@ -90,3 +97,9 @@ class Preloaded:
 
     def close(self) -> None:
         self._frames.clear()
+
+
+def _grey(image: Image) -> Image:
+    import cv2
+
+    return image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)

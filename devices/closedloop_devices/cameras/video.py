@@ -22,6 +22,7 @@ class Video(CameraSettings):
 
     driver: Literal["video"] = "video"
     path: Path
+    """A video, a TIFF stack, or a folder of numbered pictures."""
     fps: float | None = Field(None, gt=0, le=10_000)
     """The rate at which it is played. Without it, each frame keeps the time that the file gives it."""
     preload: bool = False

@@ -3,6 +3,7 @@ import pytest
 
 from closedloop.behavior import Classifier
 from closedloop.records import SIGHTING, Quality, State
+from scripts.benchmarks.turns import against_truth, blind_larva
 
 
 def sighting(x_mm, bend_deg):
@@ -13,8 +14,8 @@ def sighting(x_mm, bend_deg):
     return row
 
 
-def watch(fps, x_mm, bend_deg, duration_s=9):
-    classifier, tracks, events = Classifier(1), [], []
+def watch(fps, x_mm, bend_deg, duration_s=9, definition="closedloop"):
+    classifier, tracks, events = Classifier(1, definition), [], []
     for frame, t_s in enumerate(np.arange(0, duration_s, 1 / fps)):
         rows, new = classifier.update(sighting(np.interp(t_s, *x_mm), np.interp(t_s, *bend_deg)), frame, t_s)
         tracks.append(rows.copy())
@@ -50,3 +51,31 @@ def test_a_bend_whose_onset_was_hidden_is_not_dated():
         event.event for number, row in enumerate(frames) for event in classifier.update(row, number, number / 30)[1]
     ]
     assert events == ["found", "lost", "found"]
+
+
+@pytest.mark.parametrize(("definition", "onsets_s"), [("magat", [4]), ("schulze", [4, 7.5, 13.36])])
+def test_published_definitions_differ_on_short_runs_and_on_bends_without_a_stop(definition, onsets_s):
+    x_mm = ([0, 4, 6, 7.5, 9.5, 16], [0, 5.2, 5.2, 7.1, 7.1, 15.5])
+    bend_deg = ([4.5, 5, 5.5, 8, 8.5, 9, 13, 14, 15], [0, 50, 0, 0, 50, 0, 0, 50, 0])
+    _, events = watch(30, x_mm, bend_deg, 16, definition)
+    assert [event.t_s for event in events if event.event == "turn"] == pytest.approx(onsets_s, abs=0.15)
+
+
+@pytest.mark.parametrize(("angle_deg", "sizes_deg"), [(15, []), (-50, [-50])])
+def test_the_thesis_counts_corners_of_the_path_over_20_degrees(angle_deg, sizes_deg):
+    classifier, events, row = Classifier(1, "braun"), [], sighting(0, 0)
+    for frame in range(30):
+        place = 0.26 * (min(frame, 10) + max(frame - 10, 0) * np.exp(1j * np.radians(angle_deg)))
+        row["centroid_x_mm"], row["centroid_y_mm"] = place.real, place.imag
+        events += classifier.update(row, frame, frame / 5)[1]
+    assert [event.value for event in events if event.event == "turn_end"] == pytest.approx(sizes_deg)
+
+
+def test_it_finds_the_simulated_larvas_true_turns_through_drawn_frames():
+    precision, recall, errors_s = against_truth(10, 900)
+    assert min(precision, recall) >= 0.95 and np.median(abs(errors_s)) < 0.15 and abs(errors_s.mean()) < 0.05
+
+
+def test_a_leak_of_flicker_makes_no_turns():
+    turns, scores = blind_larva(1200)
+    assert turns > 50 and abs(scores).max() < 3.5

@@ -2,7 +2,7 @@
 
 from closedloop.compiled import Array, Record, kernel
 from closedloop.tracking.patch import read_cells
-from closedloop.tracking.state import CRAWLED, LAST, MOVED, clamp
+from closedloop.tracking.state import CRAWLED, LAST, MID, MOVED, clamp, norm
 
 
 @kernel
@@ -21,7 +21,9 @@ def notice(image: Array, work: Record, larva: Record) -> None:
     for node in range(1, LAST):
         first = larva.first_values[node]
         bare += first > 0.65 * larva.usual_contrast and _brightness(image, work, larva.first_nodes[node]) < 0.3 * first
-    if bare:
+    if larva.likeness > 0.6 and norm(larva.body.midline[MID] - larva.first_nodes[MID]) > larva.usual_length / 2:
+        larva.life = CRAWLED  # it may have begun on a mark, which never becomes bare
+    elif bare:
         larva.life = CRAWLED if bare >= 4 and larva.likeness > 0.6 else MOVED
 
 

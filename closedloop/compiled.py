@@ -59,6 +59,6 @@ def rows_of(dtype: Any) -> Any:
 def _cache_folder(package: Path) -> str:
     """numba notices a change only in a function's own file, so name its cache after all that it can inline."""
     here = Path(__file__)
-    sources = [here, here.with_name("records.py"), *sorted(package.glob("*.py"))]
+    sources = [here, here.with_name("records.py"), here.with_name("lens.py"), *sorted(package.glob("*.py"))]
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     return str(platformdirs.user_cache_path("closedloop") / f"{package.name}-{digest[:16]}")

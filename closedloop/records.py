@@ -85,6 +85,7 @@ def _dtype(**fields: Any) -> np.dtype[np.void]:
 TRACK = _dtype(**Pose.__annotations__)
 FRAME = _dtype(frame=int, t_s=float, latency_ms=float, skipped=int)
 LIGHT = _dtype(t_s=float, arena=int, channel=int, w_m2=float, drive=float, sent_s=float, confirmed=bool)
+PHOTODIODE = _dtype(t_s=float, arena=int, channel=int, w_m2=float, expected_w_m2=float)
 EVENT = _dtype(t_s=float, detected_s=float, arena=int, animal=int, event="U32", value=float, detail="U200")
 
 SIGHTING = _dtype(
@@ -98,5 +99,5 @@ SIGHTING = _dtype(
 )
 """What the tracker sees of one animal. `swapped` marks a change of mind about which end is the head."""
 
-TABLES = {"tracks": TRACK, "light": LIGHT, "events": EVENT, "frames": FRAME}
+TABLES = {"tracks": TRACK, "light": LIGHT, "photodiode": PHOTODIODE, "events": EVENT, "frames": FRAME}
 """A session's tables. A frame's own row is written last, so all else about it is already there."""

@@ -13,6 +13,18 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def apt_install(*packages: str) -> None:
+    """On Debian and Ubuntu, those that are missing. Elsewhere, the tests that need them are skipped."""
+    if (
+        not shutil.which("apt-get")
+        or not subprocess.run(["dpkg", "--status", *packages], capture_output=True).returncode
+    ):
+        return
+    apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
+    subprocess.run([*apt, "update"], check=True)
+    subprocess.run([*apt, "install", "--yes", "--no-install-recommends", *packages], check=True)
+
+
 def find_uv() -> str:
     """uv from the PATH, or else a private copy in `.tools`."""
     programs = ROOT / ".tools" / ("Scripts" if os.name == "nt" else "bin")
@@ -20,9 +32,7 @@ def find_uv() -> str:
     if found:
         return found
     if importlib.util.find_spec("ensurepip") is None:  # Debian and Ubuntu package it apart from Python
-        apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
-        subprocess.run([*apt, "update"], check=True)
-        subprocess.run([*apt, "install", "--yes", "python3-venv"], check=True)
+        apt_install("python3-venv")
     subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
     subprocess.run([programs / "python", "-m", "pip", "install", "--quiet", "uv"], check=True)
     return str(programs / "uv")

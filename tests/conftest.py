@@ -3,7 +3,8 @@ import sys
 import pytest
 
 from tests import rigs
-from tests.firmata_board import FirmataBoard
+from tests.firmware import emulated
+from tests.stand_ins import FirmataBoard
 
 
 @pytest.fixture
@@ -36,3 +37,16 @@ def noise_session(tmp_path_factory):
     import closedloop
 
     return closedloop.run("white-noise", out=tmp_path_factory.mktemp("noise"), seed=3, fast=True)
+
+
+@pytest.fixture(scope="session")
+def firmware(tmp_path_factory):
+    if not emulated.can_build():
+        pytest.skip("compiling and running the firmware needs Debian's Arduino and simavr packages")
+    return emulated.build(tmp_path_factory.mktemp("firmware"))
+
+
+@pytest.fixture
+def uno(firmware):
+    with emulated.EmulatedBoard(firmware) as uno:
+        yield uno

@@ -114,7 +114,7 @@ def _link(plan: Plan, arenas: list[ArenaPlan]) -> Iterator[str]:
             parts = plan.parts(arena, channel)
             if output.link and parts:
                 step_s, name = min((part.cue.shortest_step_s(part.context), name) for name, part in parts.items())
-                loads[output.link].append((output.write_s / step_s, step_s, name))
+                loads[output.link].append((output.cycle_s / step_s, step_s, name))
     for link, outputs in loads.items():
         load, (_, step_s, name) = sum(share for share, _, _ in outputs), max(outputs)
         if load > 1:

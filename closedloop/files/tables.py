@@ -127,4 +127,4 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[int, s
 
 
 def _plain(name: str) -> str:
-    return " ".join(name.replace("_", " ").split()).casefold()
+    return " ".join(name.casefold().translate(str.maketrans("_/μ²", "  u2")).split())

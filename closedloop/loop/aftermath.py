@@ -106,6 +106,7 @@ def conclude(shared: Shared) -> None:
         str(loop["reason"]),
         str(loop["trace"]),
         started,
+        bool(loop["priority"]),
     )
 
 

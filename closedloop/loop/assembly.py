@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from closedloop.simulation.world import World
 
 
-def assemble(plan: Plan, stack: ExitStack, logs: Mapping[str, Log], clock: Clock) -> tuple[Camera, Step]:
+def assemble(plan: Plan, stack: ExitStack, ports: Ports, logs: Mapping[str, Log], clock: Clock) -> tuple[Camera, Step]:
     """Compiled code is imported only where it is needed, since each package of it takes a while to load."""
     camera: Camera
     if isinstance(plan.rig.camera, SimulatedCamera):
@@ -34,14 +34,14 @@ def assemble(plan: Plan, stack: ExitStack, logs: Mapping[str, Log], clock: Clock
         world = make_world(plan)
         if not plan.drawn:
             truth = TruthCamera(world)
-            return truth, _make_step(plan, truth, world, stack.enter_context(Ports()), logs, clock)
+            return truth, _make_step(plan, truth, world, ports, logs, clock)
         from closedloop.simulation.camera import WorldCamera
 
         camera = WorldCamera(world, plan.seed)
     else:
         world, camera = None, plan.rig.camera.open()
         stack.callback(camera.close)
-    return camera, _make_step(plan, make_tracker(plan.rig), world, stack.enter_context(Ports()), logs, clock)
+    return camera, _make_step(plan, make_tracker(plan.rig), world, ports, logs, clock)
 
 
 def make_world(plan: Plan) -> "World":
@@ -75,6 +75,7 @@ def make_tracker(rig: Rig) -> Eyes:
         tracking.body_length_mm,
         arenas=regions,
         mirrored=rig.camera.mirrored,
+        distortion=rig.camera.distortion,
     )
 
 

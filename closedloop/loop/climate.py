@@ -6,7 +6,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
 from closedloop.loop.shared import Shared
+from closedloop.records import Floats
 from closedloop_devices.plates import PlateSettings
 from closedloop_devices.settings import DeviceError
 
@@ -14,8 +17,9 @@ READ_S = 1.0
 
 
 class Climate:
-    def __init__(self, settings: PlateSettings, ends_c: tuple[float, float], shared: Shared) -> None:
-        self._settings, self._ends_c, self._shared = settings, ends_c, shared
+    def __init__(self, settings: PlateSettings, ends_c: tuple[float, float], shown_c: Floats | None = None) -> None:
+        """Each reading is put in `shown_c`."""
+        self._settings, self._ends_c, self._shown_c = settings, ends_c, np.zeros(2) if shown_c is None else shown_c
         self._plate = settings.open()
 
     def settle(self, stopping: threading.Event) -> None:
@@ -40,8 +44,8 @@ class Climate:
             if stopping.wait(min(READ_S, settings.longest_wait_s / 10)):
                 return
 
-    def log(self, folder: Path, has_ended: threading.Event, fail: Callable[[str], None]) -> None:
-        loop = self._shared.loop
+    def log(self, folder: Path, shared: Shared, has_ended: threading.Event, fail: Callable[[str], None]) -> None:
+        loop = shared.loop
         try:
             with (folder / "temperature.csv").open("w", encoding="utf-8", newline="", buffering=1) as table:
                 table.write("t_s,left_c,right_c\n")
@@ -53,7 +57,7 @@ class Climate:
             fail(str(error))
 
     def _read_c(self) -> tuple[float, float]:
-        self._shared.supervisor["plate_c"] = ends_c = self._plate.read_c()
+        self._shown_c[:] = ends_c = self._plate.read_c()
         return ends_c
 
     def close(self) -> None:

@@ -95,6 +95,17 @@ class Parent:
         threading.Thread(target=read, daemon=True).start()
 
 
+def raise_priority() -> bool:
+    """Above other programs, yet not real-time: a cue that hangs must not freeze the computer. Threads inherit it."""
+    import psutil
+
+    try:
+        psutil.Process().nice(getattr(psutil, "HIGH_PRIORITY_CLASS", -15))
+    except psutil.AccessDenied:
+        return False
+    return True
+
+
 def leave() -> NoReturn:
     """End this child now, without waiting for threads that may be stuck in a device or on the pipe."""
     with contextlib.suppress(OSError, AttributeError):

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from closedloop.errors import InputError, RunFailed
-from closedloop.loop.family import Parent, leave
+from closedloop.loop.family import Parent, leave, raise_priority
 from closedloop.loop.shared import Phase, Shared
 from closedloop_devices.clock import RealClock
 
@@ -72,7 +72,7 @@ class Loop:
         """Once all is open and dark, it calls `when_ready`, or else waits to be told to go."""
         with ExitStack() as stack:
             try:
-                camera, step, begin = self._prepare(load_plan(), stack)
+                step, begin = self._prepare(load_plan(), stack)
             except BaseException as error:
                 return self._fail(error, "refused")
             self._status["phase"] = Phase.READY
@@ -80,7 +80,6 @@ class Loop:
                 (when_ready or self._go.wait)()
                 if not self._ending.is_set():
                     begin()
-                    self._guard(step, camera)
             except BaseException as error:
                 self._fail(error)
             self._darken(step)
@@ -88,13 +87,16 @@ class Loop:
                 stack.pop_all()  # the camera may be in use, so let the system close it
         return None
 
-    def _prepare(self, plan: "Plan", stack: ExitStack) -> tuple["Camera", "Step", Callable[[], None]]:
+    def _prepare(self, plan: "Plan", stack: ExitStack) -> tuple["Step", Callable[[], None]]:
         # These load or compile the kernels, which takes seconds, so they wait until orders are being heard.
         from closedloop.loop import assembly
         from closedloop.loop.edges import EdgeTimer, VirtualClock
+        from closedloop_devices.ports import Ports
 
         clock = VirtualClock(plan.drawn) if plan.fast else RealClock()
-        camera, step = assembly.assemble(plan, stack, self._rings, clock)
+        ports = stack.enter_context(Ports())
+        camera, step = assembly.assemble(plan, stack, ports, self._rings, clock)
+        trigger = plan.rig.start_trigger.open(ports) if plan.rig.start_trigger and not plan.fast else None
         step.warm_up(camera.snapshot())
         timer = EdgeTimer(step)
         self._status["duration_s"] = min(plan.protocol.duration_s, camera.duration_s)
@@ -116,8 +118,9 @@ class Loop:
 
         def watch_frames() -> None:
             step.warm_up(camera.snapshot())  # again, since the dish may have been put in only now
+            triggered_s = step.await_trigger(trigger) if trigger else None
             start_s = clock.now() + (0.0 if plan.fast else 0.005)  # time for both threads to settle
-            step.start(start_s, plan.waits_for_pose, announce)
+            step.start(start_s, plan.waits_for_pose, announce, triggered_s)
             if plan.fast:
                 clock.sleep_until(start_s)
             else:
@@ -129,7 +132,15 @@ class Loop:
                     timer.notice_frame()
             return self._end("complete", "The recording ended.")
 
-        return camera, step, lambda: self._spawn("frames", watch_frames)
+        def tend() -> None:
+            step.tend(BEAT_S / 10)
+            timer.notice_frame()
+
+        def begin() -> None:
+            self._spawn("frames", watch_frames)
+            self._guard(step, camera, None if plan.fast else tend)
+
+        return step, begin
 
     def _tune_for_latency(self) -> None:
         for ring in self._rings.values():
@@ -137,6 +148,7 @@ class Loop:
         gc.collect()
         gc.freeze()  # so that no collection during the run has much to look through
         sys.setswitchinterval(0.0005)
+        self._status["priority"] = raise_priority()
 
     def _spawn(self, name: str, work: Callable[[], None]) -> None:
         def guarded() -> None:
@@ -148,11 +160,13 @@ class Loop:
         self._threads.append(thread := threading.Thread(target=guarded, name=name, daemon=True))
         thread.start()
 
-    def _guard(self, step: "Step", camera: "Camera") -> None:
+    def _guard(self, step: "Step", camera: "Camera", tend: Callable[[], None] | None) -> None:
         """Beat for the supervisor, and end a run that has stopped moving. Counting beats forgives a paused machine."""
         last_updates = last_frames = stuck = stalled = 0
         while not self._ending.wait(BEAT_S):
             self._status["beats"] += 1
+            if tend:
+                tend()
             waits = sum(ring.waits for ring in self._rings.values())
             stuck = stuck + 1 if step.lock.locked() and step.updates + waits == last_updates else 0
             stalled = stalled + 1 if step.frames + waits == last_frames else 0

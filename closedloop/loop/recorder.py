@@ -15,6 +15,8 @@ from closedloop.session.averages import Kind, Pool, SessionAverages
 from closedloop.session.writer import Writer
 
 DRAIN_S, SYNC_S = 0.2, 0.5
+RECEIPTS_S = 1.5
+"""How far the light's rows can be behind the frames, while they wait for a board's receipts."""
 
 
 class Recorder:
@@ -36,7 +38,7 @@ class Recorder:
         except Exception as error:
             fail(f"The session could not be written: {error}")
 
-    def drain(self) -> None:
+    def drain(self, is_last: bool = False) -> None:
         frames = self._rings["frames"].unread()  # first, so that the other tables reach at least as far
         written = {}
         for name in TABLES:
@@ -52,7 +54,7 @@ class Recorder:
             status["frames"] += len(frames)
             status["skipped"] += frames["skipped"].sum()
             status["latency_ms"] = np.median(frames["latency_ms"])
-        self._averages.feed(written["light"], written["events"], status["t_s"])
+        self._averages.feed(written["light"], written["events"], status["t_s"] - (0.0 if is_last else RECEIPTS_S))
         status["turns"] += written["events"]["event"].to_pylist().count("turn")
         self._publish_average()
 
@@ -68,7 +70,7 @@ class Recorder:
 
     def close(self) -> None:
         try:
-            self.drain()
+            self.drain(is_last=True)
             self._writer.sync()
         finally:
             self._writer.close()

@@ -17,7 +17,7 @@ import numpy as np
 from closedloop.errors import RunFailed
 from closedloop.records import TABLES, Rows
 
-CAPACITY = {"tracks": 1 << 17, "light": 1 << 17, "events": 1 << 13, "frames": 1 << 16}
+CAPACITY = {"tracks": 1 << 17, "light": 1 << 17, "photodiode": 1 << 14, "events": 1 << 13, "frames": 1 << 16}
 """Rows that can wait for the disk: 26 s of fifty larvae at 100 fps."""
 LIVE_LAGS = 41
 FILM_BYTES = 128 << 20
@@ -41,6 +41,7 @@ LOOP = np.dtype(
         ("started_unix_s", float),
         ("duration_s", float),
         ("period_s", float),
+        ("priority", bool),  # whether the system let it be raised
         ("film_format", int, 5),  # rows, columns, colours, bytes a sample, and tiles
         ("status", "U16"),  # "refused", or one of the session's
         ("reason", "U2000"),

@@ -1,6 +1,7 @@
 """The loop's step: camera -> tracking -> behavior -> stimulus -> calibration -> light."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -8,7 +9,7 @@ from closedloop.behavior import Classifier
 from closedloop.errors import RunFailed
 from closedloop.loop.arena import LONGEST_WAIT_S, Arena
 from closedloop.loop.lighting import Lighting
-from closedloop.records import Event, Pose, Quality, Rows
+from closedloop.records import NOBODY, Event, Pose, Quality, Rows
 from closedloop_devices.cameras import Frame, Image
 from closedloop_devices.clock import Clock
 
@@ -58,16 +59,37 @@ class Step:
             sightings = self._eyes.look(image, 0.0)
         self._classifier.update(sightings[:0], 0, 0.0)
 
-    def start(self, first_frame_s: float, waits_for_pose: bool, on_start: Callable[[float], None]) -> None:
+    def await_trigger(self, edge_s: Callable[[], float | None]) -> float:
+        while True:
+            with self.lock:
+                self.frames += 1  # no frame is due yet
+                self.updates += 1
+                if (found_s := edge_s()) is not None:
+                    return found_s
+            time.sleep(0.001)
+
+    def start(
+        self,
+        first_frame_s: float,
+        waits_for_pose: bool,
+        on_start: Callable[[float], None],
+        triggered_s: float | None = None,
+    ) -> None:
         """Begin the stimulus at this reading of the clock, or with the first whole pose. `on_start` is told which."""
         self.lighting.origin_s = self._first_frame_s = first_frame_s
+
+        def announce(origin_s: float) -> None:
+            if triggered_s is not None:
+                self._arenas[0].news.append(Event(triggered_s - origin_s, 0.0, NOBODY, NOBODY, "start_trigger"))
+            on_start(origin_s)
+
         if waits_for_pose:
-            self._on_start = on_start
+            self._on_start = announce
             return
         for arena in self._arenas:
             arena.start(0.0)
         self.lighting.next_s = 0.0
-        on_start(first_frame_s)
+        announce(first_frame_s)
 
     def _still_waiting(self, frame: Frame, sightings: Rows) -> bool:
         if self._on_start and (sightings["quality"] == Quality.OK).any():
@@ -102,6 +124,15 @@ class Step:
             self.lighting.update(False)
             self.log_changes()
 
+    def tend(self, patience_s: float) -> None:
+        """While a cue hangs this does nothing, so a board with a watchdog goes dark."""
+        if self.lock.acquire(timeout=patience_s):
+            try:
+                self.lighting.tend()
+            finally:
+                self.log_changes()
+                self.lock.release()
+
     def _observe(self, t_s: float, poses: list[Pose], events: list[Event]) -> None:
         if len(self._arenas) == 1:
             return self._arenas[0].observe(t_s, poses, events)
@@ -133,6 +164,8 @@ class Step:
         sent = self.lighting.sent
         while sent:
             self._logs["light"].append(sent.pop(0))
+        while self.lighting.readings:
+            self._logs["photodiode"].append(self.lighting.readings.pop(0))
         for arena in self._arenas:
             while arena.news:
                 self._logs["events"].append(arena.news.pop(0))

@@ -37,7 +37,7 @@ class Supervisor:
 
     def run(self, orders: "Orders") -> None:
         # Imported here, while the loop loads on the other core.
-        from closedloop.loop import recorder
+        from closedloop.loop import recorder, space
         from closedloop.session import writer
         from closedloop_devices.settings import DeviceError
 
@@ -48,6 +48,7 @@ class Supervisor:
             return
         with ExitStack() as stack:
             try:
+                space.refuse_if_short(orders, shared)
                 climate = self._arm(orders, stack)
                 self._answered.wait()
                 if self._stopping.is_set():
@@ -59,7 +60,7 @@ class Supervisor:
             shared.supervisor["folder"] = str(folder)
             chores: list[Chore] = [recorder.Recorder(folder, shared).record]
             if climate:
-                chores.append(partial(climate.log, folder))
+                chores.append(partial(climate.log, folder, shared))
             if (video := orders.info["rig"]["video"])["record"] != "none":
                 from closedloop.loop.film import encode
 
@@ -70,8 +71,12 @@ class Supervisor:
         from closedloop.loop.climate import Climate
 
         climate = None
+        if orders.info["clock"] == "real":
+            from wakepy import keep
+
+            stack.enter_context(keep.running(on_fail="pass"))  # a computer with no desktop does not sleep
         if orders.plate:
-            climate = Climate(orders.plate, orders.info["plate_c"], self._shared)
+            climate = Climate(orders.plate, orders.info["plate_c"], self._shared.supervisor["plate_c"])
             stack.callback(climate.close)
             climate.settle(self._stopping)
         self._shared.supervisor["armed"] = True

@@ -1,18 +1,21 @@
 """The description of a rig."""
 
+import datetime
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from closedloop.description import Description, Mistake, Name, Point, Positive, suggestion
 from closedloop.files import toml
+from closedloop.lens import Lens
 from closedloop.rig.simulated import SimulatedCamera
 from closedloop.stimulus.context import Context, Files, Geometry, Surface
 from closedloop.stimulus.fields import AnyProfile
 from closedloop_devices.cameras import RealCamera
 from closedloop_devices.lights import AnyLight, AnyLine, LightSettings, OutputSettings
+from closedloop_devices.lights.board import StartTrigger
 from closedloop_devices.plates import AnyPlate
 
 ONLY_ARENA = "dish"
@@ -39,6 +42,15 @@ class Film(Description):
     """FFV1 in place of Motion JPEG, at four times the work. Frames of over 8 bits are always lossless."""
 
 
+class Calibrated(Description):
+    """When and how something was measured."""
+
+    date: datetime.date
+    wavelength_nm: Positive | None = None
+    dial: str | None = None
+    """The setting of the LED driver's dial."""
+
+
 class Arena(Description):
     """One dish or chamber, round or rectangular. Its centre is the origin of its coordinates."""
 
@@ -60,6 +72,8 @@ class Arena(Description):
 class Rig(Description):
     """A camera, the arenas that it sees, and their lights."""
 
+    must_be_measured: ClassVar[bool] = True
+
     name: Name = "rig"
     camera: Annotated[RealCamera | SimulatedCamera, Field(discriminator="driver")]
     tracking: Tracking = Tracking()
@@ -71,6 +85,9 @@ class Rig(Description):
     """For a light that is masked or uneven: the share of its calibrated level that reaches each point."""
     ttl: dict[Name, AnyLine] = {}
     temperature: AnyPlate | None = None
+    start_trigger: StartTrigger | None = None
+    calibrated: dict[str, Calibrated] = {}
+    """Written by `closedloop calibrate`."""
 
     @property
     def arena_names(self) -> list[str]:
@@ -107,10 +124,10 @@ class Rig(Description):
 
     def to_px(self, arena: str, x_mm: Any, y_mm: Any, image_shape: tuple[int, ...]) -> tuple[Any, Any]:
         """The column and row of points of an arena."""
-        column, row = (
-            self.arena[arena].center_px if self.arena else ((image_shape[1] - 1) / 2, (image_shape[0] - 1) / 2)
-        )
-        return column + x_mm * (-1 if self.camera.mirrored else 1) / self.mm_per_px, row - y_mm / self.mm_per_px
+        lens = Lens.of(image_shape, self.camera.distortion)
+        center = lens.straighten(complex(*self.arena[arena].center_px)) if self.arena else lens.center
+        seen = lens.bend(center + (x_mm * (-1 if self.camera.mirrored else 1) - 1j * y_mm) / self.mm_per_px)
+        return seen.real, seen.imag
 
     def profile_of(self, arena: str, channel: str, files: Files) -> Surface | None:
         shape = self.profile.get(self.wiring(arena)[channel])
@@ -139,19 +156,22 @@ class Rig(Description):
 
     @model_validator(mode="after")
     def _is_measured(self) -> Self:
-        if self.camera.mm_per_px is None:
-            raise Mistake(
-                "the scale is missing, and is never guessed. Film a ruler on the agar, and give mm over pixels",
-                *("camera", "mm_per_px"),
-            )
+        if self.camera.mm_per_px is None and self.must_be_measured:
+            mend = "Measure it with `closedloop calibrate scale`"
+            raise Mistake(f"the scale is missing, and is never guessed. {mend}", "camera", "mm_per_px")
         for name, light in self.light.items():
-            if light.calibration is None:
+            if light.calibration is None and self.must_be_measured:
+                mend = "Measure it with `closedloop calibrate light`"
                 raise Mistake(
-                    "the light is not calibrated, and its level is never guessed. Read a power meter on the agar at a "
-                    "few drives, and give [[drive, W/m²], ...]",
-                    *("light", name, "calibration"),
+                    f"the light is not calibrated, and is never guessed. {mend}", "light", name, "calibration"
                 )
         return self
+
+
+class DraftRig(Rig):
+    """A rig that is still being calibrated."""
+
+    must_be_measured: ClassVar[bool] = False
 
 
 def load_rig(path: str | Path) -> Rig:

@@ -41,6 +41,10 @@ class Session:
         return self._read("light")
 
     @cached_property
+    def photodiode(self) -> "DataFrame":
+        return self._read("photodiode")
+
+    @cached_property
     def events(self) -> "DataFrame":
         events = self._read("events")
         events["detail"] = events["detail"].str.removeprefix("'")

@@ -1,6 +1,8 @@
 """Make a session folder, append to it, and close it."""
 
+import contextlib
 import itertools
+import json
 import os
 from collections.abc import Mapping
 from datetime import datetime
@@ -15,6 +17,8 @@ from closedloop.session import columns
 from closedloop.session.info import FORMAT, Info, read_info, write_info
 
 NO_LARVA = "No larva was found. Check the scale, the polarity and the body length, and that it is in view."
+RESERVE = "reserve.tmp"
+"""Holds room on the disk for the session's last word, in case the disk fills."""
 
 
 def dated_name(protocol_name: str) -> str:
@@ -31,6 +35,7 @@ def create(out: Path, info: Info, inputs: Mapping[str, bytes], folder_name: str 
         for name, content in inputs.items():
             (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_bytes(content)
+        (folder / RESERVE).write_bytes(bytes(2 * len(json.dumps(info)) + 100_000))
         write_info(folder, {"format": FORMAT, "status": "running", "reason": "", "started": now.isoformat(), **info})
     except OSError as error:
         raise InputError(f"A session cannot be written in {out}: {error.strerror}. Choose another folder.") from error
@@ -73,7 +78,8 @@ class Writer:
 
     def close(self) -> None:
         for file in self._files.values():
-            file.close()
+            with contextlib.suppress(OSError):  # it tries again to write what a full disk refused
+                file.close()
 
 
 def _trim_to_whole_rows(path: Path) -> int:
@@ -87,8 +93,11 @@ def _trim_to_whole_rows(path: Path) -> int:
     return lines - 1
 
 
-def conclude(folder: Path, status: str, reason: str, trace: str = "", started: datetime | None = None) -> None:
+def conclude(
+    folder: Path, status: str, reason: str, trace: str = "", started: datetime | None = None, priority: bool = False
+) -> None:
     """Record how the session ended. Its summary is worked out from the tables, so that the two agree."""
+    (folder / RESERVE).unlink(missing_ok=True)
     info = read_info(folder)
     events = columns.from_csv(folder, "events", ["t_s", "arena", "event"]).to_pydict()
     happened = {(arena, event): t_s for t_s, arena, event in zip(*events.values(), strict=True)}
@@ -104,7 +113,7 @@ def conclude(folder: Path, status: str, reason: str, trace: str = "", started: d
     info |= {
         "status": status,
         "reason": reason,
-        "timing": _timing(folder),
+        "timing": _timing(folder) | {"raised_priority": priority},
         "turns": events["event"].count("turn"),
     }
     if (folder / "video.csv").exists():

@@ -18,6 +18,7 @@ from closedloop.stimulus.surroundings import PLATE_MM
 from closedloop_devices.cameras.playback import play
 from closedloop_devices.clock import Clock
 from closedloop_devices.lights import Light
+from closedloop_devices.lights.light import Report
 
 WALL_MM = 1.0
 GRID = 121
@@ -104,14 +105,23 @@ class World:
             yield number, due_s
 
 
-class ShiningLight:
+class ShiningLight(Light):
     """A light whose every level also falls on the simulated larvae of one arena."""
 
     def __init__(self, light: Light, levels: Levels, world: World, arena: int, channel: int, clock: Clock) -> None:
-        self.steps = light.steps
+        self.steps, self.gives_receipts = light.steps, light.gives_receipts
         self._light, self._w_m2, self._changes, self._clock = light, levels.w_m2, world.changes, clock
         self._arena, self._channel = arena, channel
 
     def write(self, code: int) -> None:
         self._light.write(code)
         self._changes.append((self._clock.now(), self._arena, self._channel, self._w_m2[code]))
+
+    def is_busy(self) -> bool:
+        return self._light.is_busy()
+
+    def tend(self) -> Report:
+        return self._light.tend()
+
+    def ping(self) -> None:
+        self._light.ping()

@@ -21,7 +21,7 @@ def notice(image: Array, work: Record, larva: Record) -> None:
     for node in range(1, LAST):
         first = larva.first_values[node]
         bare += first > 0.65 * larva.usual_contrast and _brightness(image, work, larva.first_nodes[node]) < 0.3 * first
-    if larva.likeness > 0.6 and norm(larva.body.midline[MID] - larva.first_nodes[MID]) > larva.usual_length / 2:
+    if larva.likeness > 0.85 and norm(larva.body.midline[MID] - larva.first_nodes[MID]) > 0.6 * work.scene.body_length:
         larva.life = CRAWLED  # it may have begun on a mark, which never becomes bare
     elif bare:
         larva.life = CRAWLED if bare >= 4 and larva.likeness > 0.6 else MOVED

@@ -89,6 +89,8 @@ SCENE = np.dtype(
         ("deep", bool),  # two bytes a sample
         ("sign", np.float32),  # makes the animal the bright one
         ("x_sign", float),
+        ("lens_center", complex),
+        ("bulge", float),
         ("columns", int),
         ("rows", int),
         ("body_length", float),

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from closedloop.errors import InputError
+from closedloop.lens import Lens
 from closedloop.records import SIGHTING, Rows
 from closedloop.tracking import cold_start
 from closedloop.tracking.dish import find_dish
@@ -36,6 +37,7 @@ class Tracker:
         *,
         arenas: Sequence[Region] = (),
         mirrored: bool = False,
+        distortion: float = 0.0,
     ) -> None:
         if polarity not in ("bright", "dark"):
             raise InputError(f'polarity is "{polarity}". Give "bright" or "dark": how the larva looks in the image.')
@@ -47,7 +49,7 @@ class Tracker:
                 f"A larva of {body_length_mm:g} mm at {mm_per_px:g} mm a pixel is {length_px:.3g} pixels long, and "
                 f"the tracker needs {SHORTEST_PX} to {LONGEST_PX}. Check mm_per_px and body_length_mm."
             )
-        self._regions = arenas
+        self._regions, self._distortion = arenas, distortion
         self._work = np.zeros(1, WORK)
         self._scene = scene = self._work["scene"][0]
         scene["cell_px"] = cell_px = max(round(length_px / CELLS_A_LARVA), 1)
@@ -102,6 +104,8 @@ class Tracker:
         self._background = np.zeros((scene["rows"] + 1, scene["columns"]), np.float32)  # the last row is the sweep's
         regions = self._regions or [Region((width - 1) / 2, (height - 1) / 2)]
         corner = complex(cell_px - 1, cell_px - 1) / 2
+        lens = Lens.of(image.shape, self._distortion)
+        scene["lens_center"], scene["bulge"] = (lens.center - corner) / cell_px, lens.bulge * cell_px**2
         self._arenas = np.array(
             [
                 ((complex(x, y) - corner) / cell_px, across / cell_px / 2, down / cell_px / 2, is_round)

@@ -5,6 +5,7 @@ import math
 import numba
 
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
+from closedloop.lens import straightened
 from closedloop.records import NODES, SIGHTING, Quality
 from closedloop.tracking import movement, roster
 from closedloop.tracking.clump import stake_out
@@ -24,6 +25,7 @@ from closedloop.tracking.state import (
 )
 from closedloop.tracking.sweep import absorb, sweep
 
+_straightened = kernel(straightened)
 BYTES = numba.types.Array(numba.uint8, 2, "C", readonly=True)
 CELLS = numba.float32[:, ::1]
 
@@ -90,12 +92,12 @@ def _describe(scene: Record, center: complex, larva: Record, row: Record) -> Non
     x_scale, y_scale = scale * scene.x_sign, -scale
     row.arena, row.animal, row.quality, row.swapped = larva.arena, larva.animal, larva.quality, larva.swapped
     row.length_mm = body.length * scale
-    row.centroid_x_mm = (body.centroid - center).real * x_scale
-    row.centroid_y_mm = (body.centroid - center).imag * y_scale
-    midline = row.midline_mm
+    center = _straightened(center, scene.lens_center, scene.bulge)
+    place = _straightened(body.centroid, scene.lens_center, scene.bulge) - center
+    row.centroid_x_mm, row.centroid_y_mm, midline = place.real * x_scale, place.imag * y_scale, row.midline_mm
     for node in range(NODES):
-        midline[node, 0] = (body.midline[node] - center).real * x_scale
-        midline[node, 1] = (body.midline[node] - center).imag * y_scale
+        place = _straightened(body.midline[node], scene.lens_center, scene.bulge) - center
+        midline[node, 0], midline[node, 1] = place.real * x_scale, place.imag * y_scale
     known = 1.0 if larva.head_known else math.nan
     row.head_x_mm, row.head_y_mm = midline[0, 0] * known, midline[0, 1] * known
     row.mid_x_mm, row.mid_y_mm = midline[MID, 0], midline[MID, 1]

@@ -6,7 +6,20 @@ import sys
 
 import psutil
 
-NAMES = ["tracker", "loop", "edges", "stopping", "science", "simulate", "heads", "groups", "turns", "recordings"]
+NAMES = [
+    "tracker",
+    "loop",
+    "edges",
+    "stopping",
+    "science",
+    "simulate",
+    "heads",
+    "groups",
+    "turns",
+    "recordings",
+    "board",
+    "soak",
+]
 
 chosen = sys.argv[1:] or NAMES
 if unknown := set(chosen) - set(NAMES):

@@ -1,4 +1,4 @@
-"""A loop that only wakes and writes, with the same sleep and the same serial library. It prints its latencies."""
+"""A loop that only wakes and writes, with the same sleep, priority and serial library. It prints its latencies."""
 
 import json
 import sys
@@ -6,9 +6,11 @@ import time
 
 import serial
 
+from closedloop.loop.family import raise_priority
 from closedloop_devices.clock import RealClock
 
 port, frames, fps = serial.Serial(sys.argv[1], 57_600, write_timeout=0.2), int(sys.argv[2]), float(sys.argv[3])
+raise_priority()
 clock, latencies_s, skipped = RealClock(), [], 0
 start_s = clock.now() + 0.05
 for number in range(frames):

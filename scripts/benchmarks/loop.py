@@ -13,8 +13,8 @@ import numpy as np
 
 import closedloop
 from scripts.benchmarks.report import report
-from tests.firmata_board import FirmataBoard
 from tests.rigs import firmata_light, simulated_frames, write_video
+from tests.stand_ins import FirmataBoard
 
 FRAMES, FPS, ROUNDS = 2500, 500, 5
 SLOPE = {"kind": "field", "shape": "gaussian", "sigma_mm": 20, "center_mm": [10, 10], "peak_w_m2": 5}

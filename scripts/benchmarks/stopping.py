@@ -7,8 +7,8 @@ from pathlib import Path
 
 import closedloop
 from scripts.benchmarks.report import report
-from tests.firmata_board import FirmataBoard
 from tests.rigs import LitRun
+from tests.stand_ins import FirmataBoard
 
 ENDS = [("caller", signal.SIGINT)] + [
     (victim, sent) for sent in (signal.SIGTERM, signal.SIGKILL) for victim in ("caller", "supervisor", "loop")

@@ -4,8 +4,8 @@ from pydantic import ValidationError
 from closedloop_devices.lights import Firmata, firmata
 from closedloop_devices.ports import Ports
 from closedloop_devices.settings import DeviceError
-from tests.firmata_board import FirmataBoard
 from tests.rigs import wait_for
+from tests.stand_ins import FirmataBoard
 
 
 def test_it_opens_dark_and_sends_levels(board):
@@ -45,7 +45,7 @@ def test_forcing_dark_works_after_half_a_message(board):
     settings = Firmata(port=board.port, pin=9)
     with Ports() as ports:
         settings.open(ports).write(255)
-        ports.open(board.port, 57_600).write(b"\xe9\x7f")
+        ports.open(board.port, 57_600).send(b"\xe9\x7f")
     with Ports() as ports:
         settings.force_dark(ports)
     wait_for(lambda: len(board.changes()) == 2)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import NDArray
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from closedloop_devices.clock import Clock
 from closedloop_devices.settings import DeviceSettings
@@ -43,6 +43,8 @@ class CameraSettings(DeviceSettings):
 
     driver: str
     mm_per_px: PositiveFloat | None = None
-    """The scale, on the agar."""
+    """The scale, on the agar at the image's centre."""
+    distortion: float = Field(0.0, gt=-0.3, lt=1)
+    """The share by which a corner of the image is further from its centre than it looks. Barrel lenses are above 0."""
     mirrored: bool = False
     """True for a camera under the plate."""

@@ -1,8 +1,9 @@
 """What the loop needs of a light."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import Protocol
+from typing import NamedTuple
 
 from pydantic import NonNegativeFloat, PositiveFloat, field_validator
 
@@ -12,12 +13,43 @@ from closedloop_devices.settings import DeviceSettings
 Calibration = tuple[tuple[NonNegativeFloat, NonNegativeFloat], ...]
 
 
-class Light(Protocol):
+class Receipt(NamedTuple):
+    """What became of one write."""
+
+    took_effect_s: float | None
+    """On our clock. None if it never arrived."""
+    confirmed: bool = False
+
+
+class Report(NamedTuple):
+    receipts: Sequence[Receipt] = ()
+    """For the oldest writes that had none yet."""
+    readings: Sequence[tuple[float, float, float]] = ()
+    """From a photodiode: the time, and the W/m² measured and expected since the reading before."""
+    went_dark_s: float | None = None
+    fault: str = ""
+
+
+class Light(ABC):
     steps: int
     """The code for full drive. Code 0 is dark."""
+    gives_receipts = False
 
+    @abstractmethod
     def write(self, code: int) -> None:
         """Send a level without waiting for it to arrive."""
+
+    def is_busy(self) -> bool:
+        """Whether a level sent now would queue behind others."""
+        return False
+
+    def tend(self) -> Report:
+        """Called every 50 ms, to keep the device awake and to hear from it. It never waits."""
+        return Report()
+
+    def ping(self) -> None:
+        """Ask the device something, and wait for its answer. Only for a light that is dark and idle."""
+        return
 
 
 class OutputSettings(DeviceSettings):
@@ -41,6 +73,11 @@ class OutputSettings(DeviceSettings):
         """How long one level takes on that wire."""
 
     @property
+    def cycle_s(self) -> float:
+        """The least time from one level to the next, with its answer."""
+        return self.write_s
+
+    @property
     @abstractmethod
     def usual_steps(self) -> int:
         """`Light.steps` as far as it is known without opening the light."""
@@ -52,6 +89,15 @@ class OutputSettings(DeviceSettings):
     @abstractmethod
     def force_dark(self, ports: Ports) -> None:
         """Turn it off at once with no handshake, after whoever had it open has died."""
+
+
+class SerialOutput(OutputSettings):
+    port: str
+    """Such as "/dev/ttyACM0" or "COM3", or "usb:" and the serial number that `closedloop doctor` lists."""
+
+    @property
+    def link(self) -> str:
+        return self.port
 
 
 class LightSettings(OutputSettings):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from closedloop_devices.lights.light import LightSettings, OutputSettings
+from closedloop_devices.lights.light import Light, LightSettings, OutputSettings
 from closedloop_devices.ports import Ports
 
 
@@ -45,7 +45,7 @@ class SimulatedLight(SimulatedLine, LightSettings):
         return self.steps
 
 
-class Nowhere:
+class Nowhere(Light):
     """Takes levels as a light would, and sends them nowhere."""
 
     def __init__(self, steps: int) -> None:

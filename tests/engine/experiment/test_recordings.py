@@ -14,8 +14,8 @@ from closedloop.records import TRACK
 from closedloop.session.writer import conclude
 from closedloop_devices.cameras import Frame
 from closedloop_devices.cameras.recordings import open_recording
-from tests.firmata_board import PWM_PINS, FirmataBoard
 from tests.rigs import firmata_light, simulated_frames, write_video
+from tests.stand_ins import PWM_PINS, FirmataBoard
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from closedloop.analysis.report import report as report
     from closedloop.analysis.rescoring import rescore as rescore
     from closedloop.analysis.senses import sensed as sensed
     from closedloop.errors import InputError as InputError
     from closedloop.errors import RunFailed as RunFailed
     from closedloop.experiment.checking import check as check
+    from closedloop.experiment.importing import import_tracks as import_tracks
     from closedloop.experiment.running import run as run
     from closedloop.experiment.simulating import simulate as simulate
     from closedloop.experiment.tracking import track as track
@@ -33,9 +35,11 @@ _HOMES = {
     "Session": "session.session",
     "Tracker": "tracking",
     "check": "experiment.checking",
+    "import_tracks": "experiment.importing",
     "load_protocol": "protocol",
     "load_rig": "rig",
     "load_session": "session.session",
+    "report": "analysis.report",
     "rescore": "analysis.rescoring",
     "run": "experiment.running",
     "sensed": "analysis.senses",

@@ -1,1 +1,1 @@
-"""Statistics from sessions and plain tables. Figures are kept apart, in `figures`."""
+"""Statistics from sessions and plain tables. Figures and the report are kept apart, in `figures` and `report`."""

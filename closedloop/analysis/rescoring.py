@@ -31,13 +31,14 @@ def rescore(
     if mend_heads:
         for rows in tracks.groupby("animal").indices.values():
             sightings[rows] = _mended(sightings[rows], tracks["t_s"].to_numpy()[rows])
-    frames, rescored, events = session.frames, np.zeros(len(tracks), TRACK), []
-    bounds = np.searchsorted(tracks["frame"], [frames["frame"], frames["frame"] + 1])
-    classifier = Classifier(max(np.diff(bounds, axis=0).max(initial=1), 1), turns)
-    for frame, t_s, first, last in zip(frames["frame"].tolist(), frames["t_s"].tolist(), *bounds.tolist(), strict=True):
-        rescored[first:last], new = classifier.update(sightings[first:last], frame, t_s)
-        events += new
-    tables = [columns.to_table(rows, words).to_pandas() for rows in (rescored, np.array(events, EVENT))]
+    rescored, events = classify_all(
+        sightings,
+        tracks["frame"].to_numpy(),
+        session.frames["frame"].to_numpy(),
+        session.frames["t_s"].to_numpy(),
+        turns,
+    )
+    tables = [columns.to_table(rows, words).to_pandas() for rows in (rescored, events)]
     others = session.events[~session.events["event"].isin(EVENT_NAMES)]
     ends_s = others[others["event"].isin(["end", "left", "empty"])].set_index("arena")["detected_s"]
     in_time = tables[1][~(tables[1]["detected_s"] >= tables[1]["arena"].map(ends_s).astype(float))]
@@ -48,6 +49,18 @@ def rescore(
         columns.write_frame(tables[0], folder / "tracks.csv")
         columns.write_frame(merged, folder / "events.csv")
     return Scored(tables[0], merged, folder)
+
+
+def classify_all(
+    sightings: Rows, frame_of: Rows, frames: Rows, times_s: Rows, turns: TurnDefinition
+) -> tuple[Rows, Rows]:
+    """Tracks and events, from sightings that are in order of `frame_of`."""
+    tracks, events, bounds = np.zeros(len(sightings), TRACK), [], np.searchsorted(frame_of, [frames, frames + 1])
+    classifier = Classifier(np.diff(bounds, axis=0).max(initial=1), turns)
+    for frame, t_s, first, last in zip(frames.tolist(), times_s.tolist(), *bounds.tolist(), strict=True):
+        tracks[first:last], new = classifier.update(sightings[first:last], frame, t_s)
+        events += new
+    return tracks, np.array(events, EVENT)
 
 
 def _sightings(session: Session) -> Rows:

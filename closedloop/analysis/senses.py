@@ -1,15 +1,10 @@
 """What each animal sensed."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
-from closedloop.files.inputs import Inputs
-from closedloop.files.mistakes import checked
-from closedloop.files.text import read_bytes
+from closedloop.analysis.landscape import rig_and_inputs
 from closedloop.records import INSTANT_S, BodyPoint
-from closedloop.rig import Rig
 from closedloop.session.session import Session
 from closedloop.stimulus.surroundings import agar_c
 
@@ -21,9 +16,7 @@ def sensed(session: Session, at: BodyPoint = "head") -> pd.DataFrame:
     the plate's set points. What depends on an unknown position is NaN.
     """
     info, tracks, light = session.info, session.tracks, session.light
-    rig = checked(Rig, info["rig"])
-    copies = {Path(original): session.path / "inputs" / Path(copy).name for original, copy in info["inputs"].items()}
-    inputs = Inputs({original: read_bytes(copy) for original, copy in copies.items()})
+    rig, inputs = rig_and_inputs(session)
     x_mm, y_mm = (tracks[f"{at.removesuffix('point')}_{axis}_mm"].to_numpy() for axis in "xy")
     table = tracks[["frame", "t_s", "arena", "animal"]].copy()
     for channel in info["channels"]:

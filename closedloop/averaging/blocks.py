@@ -39,7 +39,9 @@ class BlockSums:
         block_s = max(BLOCK_S, 2 * float(np.ptp(self.lags_s)))
         blocks, block_of = np.unique(times_s // block_s, return_inverse=True)
         sums = np.zeros((len(blocks), len(self.lags_s) + 1))
-        np.add.at(sums, block_of, np.column_stack([windows, np.ones(len(windows))]))
+        order = np.argsort(block_of, kind="stable")
+        sums[:, :-1] = np.add.reduceat(windows[order], np.searchsorted(block_of[order], np.arange(len(blocks))))
+        sums[:, -1] = np.bincount(block_of)
         for block, row in zip(blocks.tolist(), sums, strict=True):
             self._sums[sequence, block] = self._sums.get((sequence, block), 0) + row
 

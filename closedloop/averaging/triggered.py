@@ -59,7 +59,8 @@ class TriggeredAverage:
         self._times_s, self._levels = np.empty(0), np.empty(0)
         self._waiting: list[tuple[float, Hashable]] = []
         self._hidden: dict[Hashable, list[list[float]]] = defaultdict(list)
-        self.used = self.seen = 0
+        self.seen = 0
+        self.used_s: list[float] = []
 
     def add_stimulus(self, times_s: Floats, levels: Floats) -> None:
         self._times_s, self._levels = np.r_[self._times_s, times_s], np.r_[self._levels, levels]
@@ -102,4 +103,4 @@ class TriggeredAverage:
         if self._window.signal == "derivative":
             windows = np.diff(windows, axis=1) / self._window.step_s
         self._sums.add(self._sequence, times_s, windows)
-        self.used += len(times_s)
+        self.used_s += times_s.tolist()

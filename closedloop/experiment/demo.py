@@ -6,8 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from closedloop.analysis import tta
-from closedloop.analysis.figures import path_over_field, save, triggered_averages
+from closedloop.analysis.dishes import Result
+from closedloop.analysis.figures import draw, publish
+from closedloop.analysis.figures.style import save
+from closedloop.analysis.navigation import navigation
+from closedloop.analysis.tta import tta
 from closedloop.experiment.running import Watcher, run
 from closedloop.protocol import load_protocol
 from closedloop.session.session import Session
@@ -30,16 +33,14 @@ def demo(out: Path, watcher_for: Callable[[str], Watcher | None] = lambda title:
     """A larva climbs a gradient. Then larvae crawl under white noise until their average holds enough turns."""
     gradient = load_protocol("gaussian-gradient")
     sessions = [run(gradient, out=out, seed=SEED, fast=True, watch=watcher_for("gradient"))]
-    figures = [save(path_over_field(sessions[0], gradient.cue["odor"]), out / "path.png")]
+    figures = [save(dict(draw(navigation(sessions)))["navigation-paths"], out / "path.png")]
     turns = 0
     while turns < LEAST_TURNS:
         watch = watcher_for(f"white noise, larva {len(sessions)}")
         sessions.append(run("white-noise", out=out, seed=SEED + len(sessions), fast=True, watch=watch))
-        result = tta.from_sessions(sessions[1:])
-        average = result.curves[0].average
-        turns = average.events
-    truth = true_filter(average.lags_s)
-    before = (average.lags_s >= -2.5) & (average.lags_s <= 0)
-    result.table().to_csv(out / "tta.csv", index=False)
-    figures.append(save(triggered_averages(result.curves, truth), out / "tta.png"))
-    return Demo(sessions, figures, turns, float(np.corrcoef(average.mean[before], truth[before])[0, 1]))
+        table = tta(sessions[1:]).tables["tta"]
+        turns = int(table["turns"][0])
+    table["truth"] = true_filter(table["lag_s"].to_numpy())
+    publish(Result({"tta": table}, []), out)
+    before = table[table["lag_s"].between(-2.5, 0)]
+    return Demo(sessions, [*figures, out / "tta.png"], turns, float(np.corrcoef(before["mean"], before["truth"])[0, 1]))

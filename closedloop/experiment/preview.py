@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
-from closedloop.analysis.figures import BLUE, RED
+from closedloop.analysis.figures.style import BLUE, RED
 from closedloop.loop.plan import ArenaPlan, Plan
 from closedloop.records import Floats
 from closedloop.stimulus import Context, Cue, Manual, PlayedCue, Temperature, TimedCue, Timeline, Triggered

@@ -41,8 +41,10 @@ class Table:
         cells: NDArray[np.object_] = self.columns[_plain(name)].to_numpy(zero_copy_only=False)
         return cells
 
-    def numbers(self, name: str) -> Floats:
-        return parse_numbers(self.columns[_plain(name)], self.delimiter, lambda row: f"{self.place(row)}: {name}")
+    def numbers(self, name: str, with_gaps: bool = False) -> Floats:
+        return parse_numbers(
+            self.columns[_plain(name)], self.delimiter, lambda row: f"{self.place(row)}: {name}", with_gaps
+        )
 
     def times_s(self, name: str) -> Floats:
         """Numbers that never go back."""
@@ -90,9 +92,11 @@ def joined(columns: Sequence[Any]) -> Any:
     return pa.concat_arrays([column.combine_chunks() for column in columns])
 
 
-def parse_numbers(cells: Any, delimiter: str, place: Callable[[int], str]) -> Floats:
+def parse_numbers(cells: Any, delimiter: str, place: Callable[[int], str], with_gaps: bool = False) -> Floats:
     """Where commas do not part the cells, they may be decimal marks. `place` names a row for a message."""
     written = cells
+    if with_gaps:  # which become NaN
+        cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(["", "nan"])), None, cells)
     if delimiter != "," and not pc.any(pc.match_substring(cells, ".")).as_py():
         cells = pc.replace_substring(cells, ",", ".")
     cells = pc.replace_substring(cells, "−", "-")

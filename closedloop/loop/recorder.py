@@ -8,10 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from closedloop.averaging import Window
 from closedloop.loop.shared import Shared
 from closedloop.records import TABLES
-from closedloop.session.averages import Kind, Pool, SessionAverages
+from closedloop.session.averages import SessionAverages
 from closedloop.session.writer import Writer
 
 DRAIN_S, SYNC_S = 0.2, 0.5
@@ -25,8 +24,7 @@ class Recorder:
         for name, ring in self._rings.items():
             ring.read = self._writer.rows[name]
         self._is_whole = not any(self._writer.rows.values())
-        self._pools: dict[Kind, Pool] = {}
-        self._averages = SessionAverages(self._writer.info, Window(), None, self._pools)
+        self._averages, self._published = SessionAverages(self._writer.info), 0
         self._synced_s = time.perf_counter()
         self.drain()  # which loads all that it needs before the run begins
 
@@ -60,13 +58,9 @@ class Recorder:
 
     def _publish_average(self) -> None:
         """The live view is of the first light, in the first arena's condition."""
-        for pool in list(self._pools.values())[:1]:
-            if sum(member.used for member in pool.members) > self._status["averaged"]:
-                average = pool.sums.average()
-                self._status["average"], self._status["averaged"] = (
-                    list(average.columns().values()),
-                    average.events,
-                )
+        if self._averages.used > self._published:
+            self._published, average = self._averages.used, next(iter(self._averages.pools.values())).average()
+            self._status["average"], self._status["averaged"] = list(average.columns().values()), average.events
 
     def close(self) -> None:
         try:
@@ -74,15 +68,15 @@ class Recorder:
             self._writer.sync()
         finally:
             self._writer.close()
-        if self._is_whole and self._pools:
+        if self._is_whole and self._averages.pools:
             self._save_averages()
 
     def _save_averages(self) -> None:
         with (self._writer.folder / "tta.csv").open("w", encoding="utf-8", newline="") as file:
             table = csv.writer(file, lineterminator="\n")
             table.writerow(["lag_s", "mean", "low", "high", "turns", "condition", "group", "channel", "signal"])
-            for kind, pool in self._pools.items():
-                average = pool.sums.average()
+            for kind, sums in self._averages.pools.items():
+                average, cohort = sums.average(), kind.cohort
                 for values in np.column_stack(list(average.columns().values())).tolist():
                     cells = ["" if np.isnan(value) else value for value in values]
-                    table.writerow([*cells, average.events, kind.condition, kind.group, kind.channel, kind.signal])
+                    table.writerow([*cells, average.events, cohort.condition, cohort.group, kind.channel, kind.signal])

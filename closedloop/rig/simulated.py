@@ -2,10 +2,28 @@
 
 from typing import ClassVar, Literal
 
+import numpy as np
 from pydantic import Field
 
 from closedloop.description import Description, NonNegative, Point, Positive
+from closedloop.records import Floats
 from closedloop_devices.cameras import CameraSettings
+
+
+class FittedModel(Description):
+    """A turn rate from the light, as `closedloop analyze ln` fits it: floor + top / (1 + exp(−drive))."""
+
+    weights: tuple[float, ...] = Field(min_length=1, max_length=32)
+    """The drive is the offset, plus these times the light now, 0.1 s ago, 0.2 s ago and so on."""
+    offset: float
+    floor_hz: NonNegative
+    top_hz: NonNegative
+
+    def predict(self, w_m2: Floats) -> Floats:
+        """The turn rate during runs, for light that is given every 0.1 s and was steady before."""
+        padded = np.r_[np.full(len(self.weights) - 1, w_m2[0]), w_m2]
+        drive = self.offset + np.convolve(padded, self.weights, "valid")
+        return np.asarray(self.floor_hz + self.top_hz * (1 + np.tanh(drive / 2)) / 2)
 
 
 class Larva(Description):
@@ -28,6 +46,8 @@ class Larva(Description):
     """Light sets its turn rate through the sensory neuron of Schulze et al. (2015), in place of the filter."""
     neuron_scale: Positive = 100.0
     """W/m² on that paper's ChR2 for each W/m² here. For Chrimson, 100 is an assumption; for ChR2, give 1."""
+    fitted: FittedModel | None = None
+    """Light sets its turn rate through this, in place of the filter."""
     start_mm: Point | None = None
     """Without it, the larva starts near the centre."""
     start_heading_deg: float | None = None

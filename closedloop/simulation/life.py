@@ -7,7 +7,6 @@ import numpy as np
 
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
 from closedloop.simulation.body import crawl, shape, take_cast
-from closedloop.simulation.neuron import turn_rate_hz
 from closedloop.simulation.senses import saturated, sense
 from closedloop.simulation.state import CASTING, HEAT, LARVA, ODOR, RUNNING, STOPPED, chance, rotation, size
 
@@ -37,9 +36,9 @@ def _run(larva: Record, step_s: float) -> None:
     crawl(larva, step_s)
     if larva.mode_s < larva.lasts_s:
         return
-    if larva.neuron:
+    if larva.own_rate_hz:
         apart_from_light = saturated(larva, larva.rises[ODOR] + larva.rises[HEAT])
-        turning = turn_rate_hz(larva) * math.exp(-larva.gain * apart_from_light) * step_s
+        turning = larva.own_rate_hz * math.exp(-larva.gain * apart_from_light) * step_s
     else:
         turning = larva.turn_rate_hz * math.exp(-larva.gain * larva.liking) * step_s
     draw = chance(larva)

@@ -10,7 +10,7 @@ import numpy as np
 
 from closedloop.compiled import Array, Record, kernel
 from closedloop.records import Floats
-from closedloop.simulation.neuron import fire
+from closedloop.simulation.neuron import fire, turn_rate_hz
 from closedloop.simulation.state import HEAT, LIGHT, ODOR, SENSES, STAGES, size
 
 STAGE_S = 0.7 / (STAGES - 1)
@@ -40,7 +40,22 @@ def sense(larva: Record, profiles: Array, step_s: float) -> None:
         _filter(larva, HEAT, -HEAT_W_M2_C * abs(larva.middle_c + larva.slope_c_mm * head.real - COMFORT_C), step_s)
     if larva.neuron:
         fire(larva, max(light, 0.0) * larva.neuron_scale, step_s)
+        larva.own_rate_hz = turn_rate_hz(larva)
+    elif larva.top_hz:
+        _follow_fitted_model(larva, light)
     _weigh(larva)
+
+
+@kernel
+def _follow_fitted_model(larva: Record, light: float) -> None:
+    history, drive = larva.history, larva.offset
+    if larva.t_s >= larva.ticks / 10:
+        for lag in range(len(history) - 1, 0, -1):
+            history[lag] = history[lag - 1] if larva.ticks > 1 else light
+        history[0], larva.ticks = light, larva.ticks + 1
+    for lag in range(len(history)):
+        drive += larva.weights[lag] * history[lag]
+    larva.own_rate_hz = larva.floor_hz + larva.top_hz / (1 + math.exp(-drive)) + 1e-12
 
 
 @kernel

@@ -25,6 +25,10 @@ LARVA = np.dtype(
         ("by_reliability", bool),
         ("neuron", bool),
         ("neuron_scale", float),
+        ("weights", float, 32),  # of a fitted model
+        ("offset", float),
+        ("floor_hz", float),
+        ("top_hz", float),
         # Where it lives.
         ("arena", int),
         ("dish_radius_mm", float),
@@ -61,6 +65,9 @@ LARVA = np.dtype(
         ("liking", float),  # from -1 to 1: whether things are getting better
         ("adaptation", float),  # the neuron's u
         ("firing_hz", float),
+        ("history", float, 32),  # the light every 0.1 s, with now first
+        ("ticks", int),
+        ("own_rate_hz", float),  # from the neuron or a fitted model, or else 0
     ],
     align=True,
 )

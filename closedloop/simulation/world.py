@@ -56,6 +56,9 @@ class World:
         nature = self.camera.larva
         for name in (set(Larva.model_fields) & set(LARVA.names or ())) - {"sensitivity"}:
             larva[name] = getattr(nature, name)
+        if model := nature.fitted:
+            larva["weights"][: len(model.weights)] = model.weights
+            larva["offset"], larva["floor_hz"], larva["top_hz"] = model.offset, model.floor_hz, model.top_hz
         larva["by_reliability"] = nature.weighs_by == "reliability"
         larva["length_mm"] = length_mm = self.rig.tracking.body_length_mm
         larva["arena"], larva["random"], larva["lasts_s"] = arena, seed, 2.0

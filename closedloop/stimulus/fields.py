@@ -65,7 +65,7 @@ class Field(shapes.Shape, PlayedCue):
             if pose is None or pose.quality == _LOST:
                 return level, math.inf
             if not is_placed:
-                (origin, turn), is_placed = self._placement(context.stage.start_pose or pose), True
+                (origin, turn), is_placed = self.placement(context.stage.start_pose or pose), True
             if rate_hz:
                 frame = int((t_s - self.start_s) * rate_hz)
                 surface, next_s = frames[frame % len(frames)], self.start_s + (frame + 1) / rate_hz
@@ -78,7 +78,7 @@ class Field(shapes.Shape, PlayedCue):
 
         return run
 
-    def _placement(self, start: Pose) -> tuple[complex, complex]:
+    def placement(self, start: Pose) -> tuple[complex, complex]:
         """Its centre in the arena, and the turn from the arena's axes to its own."""
         facing = complex(start.head_x_mm - start.tail_x_mm, start.head_y_mm - start.tail_y_mm)
         ahead = cmath.rect(1, cmath.phase(facing) if self.turns_with_start() else 0.0)

@@ -18,6 +18,8 @@ NAMES = [
     "turns",
     "recordings",
     "board",
+    "statistics",
+    "analysis",
     "soak",
 ]
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 import closedloop
-from closedloop.analysis import tta
+from closedloop.analysis.tta import tta
 from closedloop.experiment.stand_in import simulated_rig
 from closedloop.simulation.senses import true_filter
 from scripts.benchmarks.report import report
@@ -29,11 +29,13 @@ def main() -> None:
             report(f"{name}: mm from the peak after 150 s (SD {np.std(distances_mm):.1f})", np.mean(distances_mm))
         protocol = closedloop.load_protocol("white-noise").model_copy(update={"duration_s": 9000})
         session = closedloop.run(protocol, out=out, seed=7, fast=True)
-        average = tta.from_sessions([session]).curves[0].average
-        before = (average.lags_s >= -2.5) & (average.lags_s <= 0)
-        match = np.corrcoef(average.mean[before], true_filter(average.lags_s)[before])[0, 1]
-        report(f"correlation of the average of {average.events} turns with the true filter", match, at_least=0.9)
+        table = tta([session]).tables["tta"]
+        before = table[table["lag_s"].between(-2.5, 0)]
+        match = np.corrcoef(before["mean"], true_filter(before["lag_s"].to_numpy()))[0, 1]
+        report(f"correlation of the average of {table['turns'][0]} turns with the true filter", match, at_least=0.9)
         online = pd.read_csv(session.path / "tta.csv")
         report(
-            "largest difference of on-line from offline (W/m²)", abs(online["mean"] - average.mean).max(), at_most=1e-12
+            "largest difference of on-line from offline (W/m²)",
+            abs(online["mean"] - table["mean"]).max(),
+            at_most=1e-12,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import closedloop
-from closedloop.analysis import tta
+from closedloop.analysis.tta import tta
 from closedloop.behavior import Classifier
 from closedloop.experiment.stand_in import simulated_rig
 from closedloop.records import TurnDefinition
@@ -66,10 +66,8 @@ def blind_larva(duration_s: float, seed: int = 0) -> tuple[int, NDArray]:
     protocol = closedloop.load_protocol("white-noise").vary({"duration_s": duration_s})
     rig = simulated_rig(protocol, SimulatedCamera(width_px=600, height_px=600, leak=40, larva=Larva(gain=0)))
     with tempfile.TemporaryDirectory() as out:
-        average = (
-            tta.from_sessions([closedloop.run(protocol, rig=rig, out=out, seed=seed, fast=True)]).curves[0].average
-        )
-    return average.events, (average.mean - 0.95) / (0.95 / average.events**0.5)
+        table = tta([closedloop.run(protocol, rig=rig, out=out, seed=seed, fast=True)]).tables["tta"]
+    return table["turns"][0], (table["mean"].to_numpy() - 0.95) / (0.95 / table["turns"][0] ** 0.5)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from closedloop.errors import InputError, RunFailed
-from closedloop_app.cli import analyze, calibrate, check, demo, doctor, rescore, run, simulate, track
+from closedloop_app.cli import analyze, calibrate, check, demo, doctor, exchange, rescore, run, simulate, track
 from closedloop_app.cli.terminal import complain
 
 app = typer.Typer(
@@ -23,6 +23,9 @@ app.command()(simulate.simulate)
 app.command()(track.track)
 app.command()(rescore.rescore)
 app.add_typer(analyze.app, name="analyze")
+app.command()(analyze.report)
+app.command("import")(exchange.import_tracks)
+app.command()(exchange.export)
 app.add_typer(calibrate.app, name="calibrate")
 app.command()(doctor.doctor)
 app.command()(check.schema)

@@ -1,48 +1,165 @@
-"""`closedloop analyze`."""
+"""`closedloop analyze` and `closedloop report`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from closedloop.errors import InputError
-from closedloop_app.cli.options import Out
+from closedloop_app.cli.options import Out, Sessions
 from closedloop_app.cli.terminal import say
 
+if TYPE_CHECKING:
+    from closedloop.analysis.dishes import Result, Study
+
 app = typer.Typer(help="Analyse sessions, or plain tables from other rigs.", no_args_is_help=True)
+
+SomeSessions = Annotated[list[Path] | None, typer.Argument(help="Sessions, or folders of them.")]
+Unfinished = Annotated[bool, typer.Option("--unfinished", help="Take in aborted and failed sessions.")]
+Rescore = Annotated[
+    Literal["closedloop", "magat", "schulze", "braun"] | None,
+    typer.Option(help="Score turns again, by this definition."),
+]
+
+
+def _load(sessions: list[Path], unfinished: bool, turns: Rescore = None) -> "Study":
+    from closedloop.analysis.dishes import load_study
+
+    return load_study(sessions, unfinished, turns)
+
+
+def _publish(result: "Result", out: Path) -> Path:
+    from closedloop.analysis.figures import publish
+
+    written = publish(result, out)
+    for note in result.notes:
+        say(note)
+    say(f"Wrote {', '.join(path.name for path in written)} in {written[0].parent}")
+    return written[0].parent
 
 
 @app.command()
 def tta(
     out: Out,
-    sessions: Annotated[list[Path] | None, typer.Argument(help="Sessions, or folders of them.")] = None,
+    sessions: SomeSessions = None,
     stimulus: Annotated[Path | None, typer.Option(help="In place of sessions: a table of t_s, w_m2.")] = None,
     events: Annotated[Path | None, typer.Option(help="With --stimulus: a table of t_s.")] = None,
     signal: Annotated[
         Literal["level", "derivative"] | None, typer.Option(help="By default, what suits the cues.")
     ] = None,
+    of: Annotated[Literal["light", "field", "speed", "bend"], typer.Option(help="What to average.")] = "light",
+    event: Annotated[str, typer.Option(help="Any name in events.csv, such as run, or cast.")] = "turn",
+    split: Annotated[Literal["size", "side"] | None, typer.Option(help="By the turn's size or side.")] = None,
+    covariance: Annotated[bool, typer.Option("--covariance", help="Also the triggered covariance.")] = False,
     before_s: float = 3.0,
     after_s: float = 1.0,
     step_s: float = 0.1,
-    unfinished: Annotated[bool, typer.Option("--unfinished", help="Take in aborted and failed sessions.")] = False,
+    turns: Rescore = None,
+    unfinished: Unfinished = False,
 ) -> None:
-    """Average the light around each turn."""
-    from closedloop.analysis import figures, tta
+    """Average the light, or another signal, around each turn or another event."""
+    from closedloop.analysis.tta import from_tables, tta
     from closedloop.averaging import Window
-    from closedloop.session.outputs import output_folder
-    from closedloop.session.session import find_sessions
 
     window = Window(before_s=before_s, after_s=after_s, step_s=step_s)
     if sessions and not (stimulus or events):
-        result = tta.from_sessions(find_sessions(sessions), window, signal, unfinished)
-    elif stimulus and events and not sessions:
-        result = tta.from_tables(stimulus, events, window, signal or "level")
+        study = _load(sessions, unfinished, turns)
+        _publish(tta(study, window, signal, of=of, event=event, split=split, covariance=covariance), out)
+    elif stimulus and events and not (sessions or split or covariance or turns) and (of, event) == ("light", "turn"):
+        _publish(from_tables(stimulus, events, window, signal or "level"), out)
     else:
-        raise InputError("Give either sessions, or both --stimulus and --events.")
-    with output_folder(out) as folder:
-        result.table().to_csv(folder / "tta.csv", index=False)
-        figures.save(figures.triggered_averages(result.curves), folder / "tta.png")
-    for note in result.notes:
-        say(note)
-    turns = sum(curve.average.events for curve in result.curves)
-    say(f"Averaged {turns:,} turns into {folder / 'tta.csv'} and {folder / 'tta.png'}.")
+        raise InputError("Give either sessions, or both --stimulus and --events with only a signal and a window.")
+
+
+@app.command()
+def response(
+    sessions: Sessions,
+    out: Out,
+    align: Annotated[Literal["on", "off", "start"], typer.Option(help="start is for frozen noise.")] = "on",
+    before_s: float = 5.0,
+    after_s: float = 15.0,
+    bin_s: float = 0.5,
+    turns: Rescore = None,
+    unfinished: Unfinished = False,
+) -> None:
+    """Turn rate and speed around the light's steps and pulses."""
+    from closedloop.analysis.response import response
+
+    _publish(response(_load(sessions, unfinished, turns), align, before_s, after_s, bin_s), out)
+
+
+@app.command()
+def ln(
+    sessions: Sessions,
+    out: Out,
+    neuron_scale: Annotated[float, typer.Option(min=1e-9, help="The neuron model's W/m² for each of ours.")] = 100.0,
+    turns: Rescore = None,
+    unfinished: Unfinished = False,
+) -> None:
+    """Fit the filter and the nonlinearity, and compare models."""
+    from closedloop.analysis.ln import ln, model_of
+    from closedloop.files import toml
+
+    result = ln(_load(sessions, unfinished, turns), neuron_scale)
+    folder = _publish(result, out)
+    for row in range(len(result.tables["ln-sigmoid"])):
+        toml.save(model_of(result, row).model_dump(mode="json"), folder / f"ln-model-{row + 1}.toml")
+    say("Each row of ln-sigmoid.csv has a model there, for `closedloop simulate --model`.")
+
+
+@app.command()
+def preference(
+    sessions: Sessions,
+    out: Out,
+    preferred_deg: Annotated[float | None, typer.Option(help="By default the protocol's, or 0.")] = None,
+    unfinished: Unfinished = False,
+) -> None:
+    """The preference index over time."""
+    from closedloop.analysis.preference import preference
+
+    _publish(preference(_load(sessions, unfinished), preferred_deg), out)
+
+
+@app.command()
+def integration(
+    out: Out,
+    sessions: SomeSessions = None,
+    counts: Annotated[Path | None, typer.Option(help="In place of sessions: condition, t_s, preferred, total.")] = None,
+    at_s: Annotated[float | None, typer.Option(help="When to decide. By default, nearest to 180 s.")] = None,
+    rule: Annotated[Literal["multiplicative", "probit"], typer.Option(help="Equation 19, or 18.")] = "multiplicative",
+    unfinished: Unfinished = False,
+) -> None:
+    """Hold the combined cues against the Bayesian and the fixed-weight model."""
+    from closedloop.analysis.integration import from_counts, integration
+
+    if bool(sessions) == bool(counts):
+        raise InputError("Give either sessions or --counts.")
+    _publish(
+        from_counts(counts, at_s, rule) if counts else integration(_load(sessions or [], unfinished), at_s, rule), out
+    )
+
+
+@app.command()
+def navigation(
+    sessions: Sessions,
+    out: Out,
+    source_mm: Annotated[tuple[float, float] | None, typer.Option(help="By default, that of the cues.")] = None,
+    turns: Rescore = None,
+    unfinished: Unfinished = False,
+) -> None:
+    """Paths, and turns and runs by their bearing to the source."""
+    from closedloop.analysis.navigation import navigation
+
+    _publish(navigation(_load(sessions, unfinished, turns), source_mm), out)
+
+
+def report(
+    sessions: Sessions,
+    out: Annotated[Path, typer.Option(help="The HTML file.")],
+    turns: Rescore = None,
+    unfinished: Unfinished = False,
+) -> None:
+    """One page about sessions: their quality, the analyses that fit them, and the methods."""
+    from closedloop.analysis.report import report
+
+    say(f"Wrote {report(_load(sessions, unfinished, turns), out)}")

@@ -28,7 +28,7 @@ def check(
         + (", which is SIMULATED." if plan.simulated else ".")
     )
     _list_needs(result)
-    from closedloop.analysis.figures import save
+    from closedloop.analysis.figures.style import save
     from closedloop.session.outputs import output_folder
 
     with output_folder(out) as folder:

@@ -19,11 +19,19 @@ def simulate(
     weighs_by: Annotated[Literal["reliability", "fixed"], typer.Option(help="How cues combine.")] = "reliability",
     neuron: Annotated[bool, typer.Option("--neuron", help="Turn by the sensory neuron of Schulze et al.")] = False,
     neuron_scale: Annotated[float, typer.Option(min=1e-9, help="Its W/m² for each of ours: 1 for ChR2.")] = 100.0,
+    model: Annotated[Path | None, typer.Option(help="Turn by a model that `analyze ln` wrote.")] = None,
 ) -> None:
     """Run a protocol's whole series on virtual larvae, without drawing frames."""
     import closedloop
+    from closedloop.files import toml
+    from closedloop.rig.simulated import FittedModel
 
-    larva = closedloop.Larva(weighs_by=weighs_by, neuron=neuron, neuron_scale=neuron_scale)
+    larva = closedloop.Larva(
+        weighs_by=weighs_by,
+        neuron=neuron,
+        neuron_scale=neuron_scale,
+        fitted=toml.load(FittedModel, model) if model else None,
+    )
     with counter("sessions") as watch:
         sessions = closedloop.simulate(protocol, repeats, seed, out, animals=animals, fps=fps, larva=larva, watch=watch)
     turns = sum(session.info["turns"] for session in sessions)

@@ -16,10 +16,11 @@ from closedloop.rig.simulated import FittedModel
 
 LAGS = 31
 FEWEST_TURNS, MOST_ROWS, FOLDS = 50, 150_000, 5
-LINK_ROUNDS = 8
-PENALTIES = (1e-5, 1e-3, 1e-1)
+SETTLED_S = 2.5
+"""In closed loop, the start of a run is left out: the light before it is the last turn's own doing."""
+PENALTIES = (1e-4, 1e-2, 1e-1)
 RUN_AGES_S = (0.5, 1.0, 1.5, 2.0, 2.5, 3.5)
-"""A larva seldom turns early in a run, and in a gradient that goes with what it has just sensed."""
+"""A larva seldom turns early in a run, so the rate has a factor for each of these ages."""
 KNOTS = np.r_[[1] * 4, 5, 9, 13, 18, 24, [31] * 4]
 BASIS = BSpline.design_matrix(np.maximum(np.arange(LAGS), 1), KNOTS, 3).toarray()[:, 1:-1]
 """Smooth filters that end at 0, and are 0 for the last 0.1 s, where in closed loop the turn itself moves the light."""
@@ -97,6 +98,7 @@ def _sample(dishes: list[Dish], signals: dict[str, str], neuron_scale: float) ->
                 grids["neuron model"] = firing_hz[1:]
         for life in each:
             kept = (life.turns | (random.random(len(life.steps)) < share)) & (life.steps > LAGS)
+            kept &= life.since_s > SETTLED_S * any(cue["kind"] == "field" for cue in dish.cues.values()) - 1e-9
             steps, turns = life.steps[kept], life.turns[kept]
             for name, grid in grids.items():
                 inputs[name].append(grid[steps[:, None] - np.arange(LAGS)])
@@ -108,7 +110,7 @@ def _sample(dishes: list[Dish], signals: dict[str, str], neuron_scale: float) ->
 
 
 def _fit(sample: Sample, signals: dict[str, str]) -> dict[str, pd.DataFrame]:
-    filters, scores = _glm(sample, list(signals), saturates=True)
+    filters, scores = _glm(sample, list(signals))
     models = [{"model": "no light"} | _glm(sample, [])[1], {"model": "light"} | scores]
     if "neuron model" in sample.inputs:
         models.append({"model": "sensory neuron"} | _glm(sample, ["neuron model"])[1])
@@ -145,7 +147,7 @@ def _shaped(sample: Sample, shape: rates.Shape, drives: Floats) -> tuple[Fitter,
     return fitter, len(shape.start) + 2 * BASIS.shape[1]
 
 
-def _glm(sample: Sample, names: list[str], saturates: bool = False) -> tuple[dict[str, Floats], dict[str, float]]:
+def _glm(sample: Sample, names: list[str]) -> tuple[dict[str, Floats], dict[str, float]]:
     """Poisson regression on a smooth basis, with the ridge penalty that does best on held-out animals."""
     from sklearn.linear_model import PoissonRegressor  # slow to import
 
@@ -168,35 +170,8 @@ def _glm(sample: Sample, names: list[str], saturates: bool = False) -> tuple[dic
             yield _score(sample, fitter, design.shape[1] + 1) | {"penalty": penalty}, model.coef_
 
     scores, weights = max(candidates(), key=lambda candidate: candidate[0]["held_out_log_likelihood"])
-    if saturates:
-        penalty = min(scores["penalty"], PENALTIES[1]) * sample.turns.sum() / sample.weights.sum()
-        model = PoissonRegressor(alpha=penalty, solver="newton-cholesky", tol=1e-7)
-        weights = _with_sigmoid_link(model, sample, design, weights)
     parts = weights[: len(names) * BASIS.shape[1]].reshape(len(names), BASIS.shape[1])
     return {name: BASIS @ part / scale for name, part, scale in zip(names, parts, scales, strict=True)}, scores
-
-
-def _with_sigmoid_link(model: Any, sample: Sample, design: Floats, weights: Floats) -> Floats:
-    """Turn rates saturate, and for correlated input an exponential link then bends the filter.
-
-    So fit the sigmoid, make it straight about the present drive, fit the filter again, and repeat.
-    """
-    light, ages = np.split(design, [-len(RUN_AGES_S)], axis=1)
-    filters, by_age = np.split(weights, [-len(RUN_AGES_S)])
-    for _ in range(LINK_ROUNDS):
-        drive = light @ filters
-        scale = drive.std() or 1.0
-        sigmoid = rates.fit(rates.sigmoid, drive[:, None] / scale, sample.turns, sample.seconds * np.exp(ages @ by_age))
-        log_rate, nudged = (
-            np.log(rates.sigmoid.rate(sigmoid, (drive[:, None] + nudge) / scale)) for nudge in (0, 1e-4)
-        )
-        slope = (nudged - log_rate) / 1e-4
-        exposure = np.exp(log_rate - slope * drive)
-        model.fit(
-            np.column_stack([light * slope[:, None], ages, slope]), sample.turns / exposure, sample.weights * exposure
-        )
-        filters, by_age = (filters + model.coef_[: len(filters)]) / 2, model.coef_[len(filters) : -1]
-    return np.concatenate([filters, by_age])
 
 
 def _score(sample: Sample, fitter: Fitter, parameters: int) -> dict[str, float]:

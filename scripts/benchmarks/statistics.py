@@ -59,7 +59,7 @@ def match(table, column: str) -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as out:
-        table = tta(closedloop.simulate("gepner-brownian", 3, 1, out, animals=16)).tables["tta"]
+        table = tta(closedloop.simulate("gepner-brownian", 10, 1, out, animals=5)).tables["tta"]
         report(
             f"Brownian light, {table['turns'][0]:,} turns: r of the average with the filter",
             match(table, "mean"),

@@ -40,7 +40,7 @@ def gradient(tmp_path_factory):
 
 
 def test_the_glm_finds_the_filter_in_a_gradient(gradient):
-    assert match(ln(gradient).tables["ln-filter"], "glm") > 0.85
+    assert match(ln(gradient).tables["ln-filter"], "glm") > 0.9
 
 
 def test_larvae_close_in_by_turning_when_the_source_is_behind(gradient):

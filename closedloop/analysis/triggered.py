@@ -1,5 +1,6 @@
 """The statistics of an average around events, whatever the events and the signal are."""
 
+import math
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import fft
 
-from closedloop.analysis.dishes import held
 from closedloop.averaging import Average, BlockSums, TriggeredAverage, Window
 from closedloop.records import Floats
 
@@ -34,8 +34,17 @@ class Sampled:
     """A trace at the window's step, less its mean, and the step of each event that was used."""
 
     trace: Trace
-    grid: Floats
+    grid: Any
     steps: Any
+
+
+def _on_grid(trace: Trace, first_s: float, step_s: float, count: int) -> Any:
+    """Its held values at even steps. Single precision is ample for a null, and twice as quick."""
+    starts: Any = trace.times_s - (first_s + 1e-9)
+    starts /= step_s
+    starts = np.ceil(starts, out=starts).astype(np.int32).clip(0, count)
+    starts[0] = 0
+    return np.repeat(trace.values.astype(np.float32), np.diff(starts, append=np.int32(count)))
 
 
 class Triggered:
@@ -56,14 +65,12 @@ class Triggered:
     def _sampled(self) -> list[Sampled]:
         step_s, sampled = self.window.step_s, []
         for trace, used_s in self._used:
-            at_s = np.arange(trace.times_s[0], trace.end_s, step_s)
-            if self.window.signal == "level":
-                grid = held(trace.times_s, trace.values, at_s)
-            else:
-                grid = np.diff(held(trace.times_s, trace.values, np.r_[at_s, at_s[-1] + step_s] - step_s / 2)) / step_s
-            sampled.append(
-                Sampled(trace, grid - grid.mean(), np.round((used_s - at_s[0]) / step_s).astype(int) % len(grid))
-            )
+            first_s, is_level = trace.times_s[0], self.window.signal == "level"
+            count = max(math.ceil((trace.end_s - first_s) / step_s), 1)
+            grid = _on_grid(trace, first_s - step_s / 2 * (not is_level), step_s, count + (not is_level))
+            grid = grid if is_level else np.diff(grid) / np.float32(step_s)
+            grid -= grid.mean(dtype=float)
+            sampled.append(Sampled(trace, grid, np.round((used_s - first_s) / step_s).astype(int) % count))
         return sampled
 
     def _shifts(self, count: int, seed: int) -> list[Any]:
@@ -81,10 +88,14 @@ class Triggered:
         sums = np.zeros((RESAMPLES + 1, len(self._lags)))
         for one, shifts in zip(self._sampled, self._shifts(RESAMPLES, seed), strict=True):
             length = fft.next_fast_len(len(one.grid), real=True)
-            spectrum = fft.rfft(one.grid, length) * fft.rfft(np.bincount(one.steps), length).conj()
+            both = np.zeros((2, length), np.float32)
+            both[0, : len(one.grid)] = one.grid
+            np.add.at(both[1], -one.steps, 1)  # reversed, so that a convolution gives the sum at every shift
+            spectra = fft.rfft(both, overwrite_x=True, workers=2)
+            spectrum = np.multiply(spectra[0], spectra[1], out=spectra[0])
             sums += fft.irfft(spectrum, length).take(shifts[:, None] + self._lags, mode="wrap")
         distances = (sums**2).sum(axis=1)
-        return float((distances >= distances[0] * (1 - 1e-9)).mean()) if distances.max() > 1e-18 else 1.0
+        return float((distances >= distances[0] * (1 - 1e-9)).mean()) if distances.max() > 1e-12 else 1.0
 
     def covariance(self, seed: int = 0, shifts: int = 40) -> tuple[Floats, Floats, Floats]:
         """Before events, less that before shifted ones: its eigenvalues, its eigenvectors, and the null's range."""

@@ -63,7 +63,9 @@ class TriggeredAverage:
         self.used_s: list[float] = []
 
     def add_stimulus(self, times_s: Floats, levels: Floats) -> None:
-        self._times_s, self._levels = np.r_[self._times_s, times_s], np.r_[self._levels, levels]
+        if len(self._times_s):
+            times_s, levels = np.r_[self._times_s, times_s], np.r_[self._levels, levels]
+        self._times_s, self._levels = times_s, levels
 
     def add_events(self, events: Iterable[tuple[float, Hashable, str]]) -> None:
         """Each is its time, its animal and its name."""

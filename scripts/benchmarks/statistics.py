@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 import closedloop
+from closedloop.analysis.dishes import load_study
 from closedloop.analysis.integration import Count, decide
 from closedloop.analysis.ln import ln
 from closedloop.analysis.triggered import CHOSEN, Trace, Triggered
@@ -59,12 +60,15 @@ def match(table, column: str) -> float:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as out:
-        table = tta(closedloop.simulate("gepner-brownian", 10, 1, out, animals=5)).tables["tta"]
+        study = load_study(closedloop.simulate("gepner-brownian", 10, 1, out, animals=5))
+        table = ln(study).tables["ln-filter"]
         report(
-            f"Brownian light, {table['turns'][0]:,} turns: r of the average with the filter",
-            match(table, "mean"),
+            f"Brownian light, {table['turns'][0]:,} turns: r of the GLM with the filter",
+            match(table, "glm"),
             at_least=0.98,
         )
+        report("the same, of the average less that over runs", match(table, "average"), at_least=0.98)
+        report("the same, of the plain average", match(tta(study).tables["tta"], "mean"))
         table = ln(closedloop.simulate("gaussian-gradient", 24, 1, out)).tables["ln-filter"]
         report(
             f"closed-loop gradient, {table['turns'].iloc[0]:,} turns: r of the GLM", match(table, "glm"), at_least=0.9

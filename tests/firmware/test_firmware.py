@@ -100,6 +100,14 @@ def test_a_level_that_was_corrupted_on_the_way_gets_a_receipt_that_says_so(uno, 
     assert receipts[0].took_effect_s is None and receipts[1].took_effect_s > 0
 
 
+def test_a_board_that_takes_no_levels_is_a_fault(uno):
+    with Ports() as ports:
+        channel = Board(port=uno.port, pin=9).open(ports)
+        for _ in range(10):
+            channel.link.send(SET | 1, 5, channel)  # to an output that is not open, as after a restart
+        wait_for(lambda: "takes no levels" in channel.tend().fault)
+
+
 def test_the_wrong_firmware_or_a_missing_dac_is_refused(uno, board, monkeypatch):
     with Ports() as ports, pytest.raises(DeviceError, match="No DAC answers"):
         Board(port=uno.port, dac=0x61).open(ports)

@@ -22,6 +22,8 @@ NO_READING = 0xFFFF
 BOOT_S = 4.0
 """Opening the port resets the board, whose boot loader then waits for up to 2 s."""
 POLL_S = 0.04
+MOST_LOST = 10
+"""In a row. A board that has restarted answers polls, but has forgotten its outputs."""
 MOST_UNANSWERED = 128
 """Half the sequence numbers."""
 
@@ -54,7 +56,7 @@ class BoardLink:
         self.trigger_s = 0.0
         self._sent: deque[Sent] = deque()
         self._clock, self._silence, self._heard = ClockMap("earlier"), Silence(port), b""
-        self._sequence = self._applied = self._last_us = self._laps = 0
+        self._sequence = self._applied = self._lost = self._last_us = self._laps = 0
         self._polled_s, self._clock_is_set = 0.0, False
         if (found := self.ask(HELLO, 0, "H", BOOT_S)) != VERSION:
             raise DeviceError(
@@ -120,6 +122,9 @@ class BoardLink:
         board_s = (self._laps * 2**32 + board_us) / 1e6
         self._clock.add(board_s, sent.arrives_s)
         only_replies_were_lost = (applied - self._applied - (kind == b"A")) & 0xFF == len(skipped)
+        self._lost = 0 if kind == b"A" else self._lost + len(skipped) * (not only_replies_were_lost)
+        if self._lost >= MOST_LOST:
+            self.fault = f"The board on {self.port.name} answers but takes no levels. Check its power and its cable."
         for earlier in skipped:
             assert earlier.listener
             earlier.listener.on_receipt(earlier.arrives_s if only_replies_were_lost else None, earlier.code)

@@ -1,6 +1,7 @@
 """What every immutable description (cue, protocol, rig) is built from."""
 
 import difflib
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -43,3 +44,8 @@ def suggestion(written: object, choices: Iterable[str]) -> str:
     word = str(written).lower()
     close = difflib.get_close_matches(word, choices, n=1) or [name for name in choices if name.startswith(word)]
     return f'Did you mean "{close[0]}"?' if close else f"The choices are: {', '.join(choices) or 'none'}."
+
+
+def as_name(text: str) -> str:
+    """The nearest thing to `text` that a protocol or a rig can be called."""
+    return re.sub(r"[^\w.]+", "-", text).strip("-.")[-64:].lstrip("-.") or "unnamed"

@@ -15,6 +15,7 @@ NODES = 11
 """Points on a midline, evenly spaced from head to tail."""
 NOBODY = -1
 """In an `arena` or `animal` field: the row is about none in particular."""
+NOTE_LETTERS = 200
 INSTANT_S = 1e-9
 """Times this close are one instant. It keeps rounding from putting a sample before its own edge."""
 
@@ -86,7 +87,7 @@ TRACK = _dtype(**Pose.__annotations__)
 FRAME = _dtype(frame=int, t_s=float, latency_ms=float, skipped=int)
 LIGHT = _dtype(t_s=float, arena=int, channel=int, w_m2=float, drive=float, sent_s=float, confirmed=bool)
 PHOTODIODE = _dtype(t_s=float, arena=int, channel=int, w_m2=float, expected_w_m2=float)
-EVENT = _dtype(t_s=float, detected_s=float, arena=int, animal=int, event="U32", value=float, detail="U200")
+EVENT = _dtype(t_s=float, detected_s=float, arena=int, animal=int, event="U32", value=float, detail=f"U{NOTE_LETTERS}")
 
 SIGHTING = _dtype(
     arena=int,
@@ -98,6 +99,11 @@ SIGHTING = _dtype(
     swapped=bool,
 )
 """What the tracker sees of one animal. `swapped` marks a change of mind about which end is the head."""
+
+BODY_IN_IMAGE = _dtype(
+    arena=int, animal=int, quality=int, head_known=bool, midline_px=(complex, NODES), widths_px=(float, NODES)
+)
+"""An animal, for drawing. A point is column + 1j * row."""
 
 TABLES = {"tracks": TRACK, "light": LIGHT, "photodiode": PHOTODIODE, "events": EVENT, "frames": FRAME}
 """A session's tables. A frame's own row is written last, so all else about it is already there."""

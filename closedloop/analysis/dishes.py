@@ -14,7 +14,8 @@ from closedloop.errors import InputError
 from closedloop.records import Floats, Rows, TurnDefinition
 from closedloop.session import columns
 from closedloop.session.cohort import Cohort, cohort_of, sequence_of
-from closedloop.session.session import Session, find_sessions
+from closedloop.session.info import cues_in
+from closedloop.session.session import Session, find_sessions, that_count
 
 Sources = Iterable[Session | str | Path]
 MEASURES = ["centroid_x_mm", "centroid_y_mm", "head_x_mm", "head_y_mm", "heading_deg", "bend_deg", "speed_mm_s"]
@@ -35,10 +36,7 @@ class Dish:
 
     @property
     def cues(self) -> dict[str, dict[str, Any]]:
-        protocol = self.session.info["protocol"]
-        return {
-            name: protocol["cue"][name] for name in protocol["conditions"].get(self.arena["condition"], protocol["cue"])
-        }
+        return cues_in(self.session.info, self.arena)
 
     def sequence(self, channel: str) -> str:
         return sequence_of(self.session.info, self.arena, channel)
@@ -64,18 +62,10 @@ def load_study(sources: Sources | Study, unfinished: bool = False, turns: TurnDe
     given = [sources] if isinstance(sources, str | Path | Session) else list(sources)
     sessions = [source for source in given if isinstance(source, Session)]
     sessions += find_sessions(source for source in given if not isinstance(source, Session))
-    cohorts, notes, seen = defaultdict(list), [], dict[str, str]()
+    cohorts, (sessions, notes) = defaultdict(list), that_count(sessions, unfinished)
     for session in sessions:
-        info, name = session.info, session.path.name
-        identity = str([info["started"], info["seed"], info["arenas"], info["simulated"], info["protocol"]["name"]])
-        if session.status != "complete" and not unfinished:
-            notes.append(f"{name} is left out: its status is {session.status}. --unfinished takes it in.")
-        elif identity in seen:
-            notes.append(f"{name} is left out: it is a copy of {seen[identity]}.")
-        else:
-            seen[identity] = name
-            for dish in _dishes(session, turns, notes):
-                cohorts[dish.cohort].append(dish)
+        for dish in _dishes(session, turns, notes):
+            cohorts[dish.cohort].append(dish)
     if not cohorts:
         raise InputError(" ".join(["There is no dish to analyse.", *notes]))
     return Study(dict(sorted(cohorts.items(), key=lambda item: str(item[0]))), notes)

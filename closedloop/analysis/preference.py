@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from closedloop.analysis.dishes import Dish, Result, Sources, Study, gathered, load_study, ratio_with_error
+from closedloop.averaging.halves import is_preferred
 from closedloop.records import Floats
 
 
@@ -33,7 +34,7 @@ def _counts(dish: Dish, degrees: float, at_s: Floats) -> tuple[Floats, Floats]:
     frames_s, frame_of = np.unique(times_s[seen], return_inverse=True)
     if not len(frames_s):
         return np.zeros(len(at_s)), np.zeros(len(at_s))
-    is_preferred = x_mm[seen] * np.cos(np.radians(degrees)) + y_mm[seen] * np.sin(np.radians(degrees)) > 0
+    preferred = is_preferred(x_mm[seen], y_mm[seen], degrees)
     nearest = np.searchsorted((frames_s[1:] + frames_s[:-1]) / 2, at_s)
     counts = (abs(frames_s[nearest] - at_s) <= 1) | ((dish.arena["status"] == "left") & (at_s > frames_s[-1]))
-    return np.bincount(frame_of, is_preferred)[nearest] * counts, np.bincount(frame_of)[nearest] * counts
+    return np.bincount(frame_of, preferred)[nearest] * counts, np.bincount(frame_of)[nearest] * counts

@@ -5,6 +5,7 @@ import pandas as pd
 
 from closedloop.analysis.dishes import Dish, Result, Sources, Study, held, load_study
 from closedloop.session import columns
+from closedloop.session.listing import skipped_percent
 from closedloop.session.session import Session
 
 
@@ -54,7 +55,7 @@ def _of_session(session: Session) -> dict[str, object]:
     return {
         "session": session.path.name,
         "status": session.status,
-        "skipped_percent": 100 * timing["skipped"] / max(timing["frames"] + timing["skipped"], 1),
+        "skipped_percent": skipped_percent(timing),
         "median_ms": timing["latency_ms"].get("median"),
         "p99_ms": timing["latency_ms"].get("p99"),
         "at_limit_percent": 100 * (w_m2[lit] >= 0.995 * min(limits)).mean() if lit.any() else np.nan,

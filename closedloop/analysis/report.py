@@ -45,10 +45,13 @@ SHOWN = ("quality", "quality-sessions", "integration-verdict", "ln-models", "tta
 HIDDEN = {*Cohort._fields, "statement"} - {"genotype"}
 
 
-def report(sessions: Sources | Study, out: str | Path) -> Path:
+def report(sessions: Sources | Study, out: str | Path, watch: Callable[[int, int], None] | None = None) -> Path:
+    """`watch` is told how many of its parts are done, and of how many."""
     study, out = load_study(sessions), Path(out)
     sections = [_section("Quality", quality, study)]
-    for title, (analysis, fits) in SECTIONS.items():
+    for done, (title, (analysis, fits)) in enumerate(SECTIONS.items(), 1):
+        if watch:
+            watch(done, len(SECTIONS) + 1)
         fitting = {
             cohort: dishes
             for cohort, dishes in study.cohorts.items()

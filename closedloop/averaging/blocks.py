@@ -45,6 +45,11 @@ class BlockSums:
         for block, row in zip(blocks.tolist(), sums, strict=True):
             self._sums[sequence, block] = self._sums.get((sequence, block), 0) + row
 
+    def __add__(self, other: "BlockSums") -> "BlockSums":
+        both = BlockSums(self.lags_s)
+        both._sums = self._sums | {key: self._sums.get(key, 0) + row for key, row in other._sums.items()}
+        return both
+
     def average(self) -> Average:
         unknown = np.full(len(self.lags_s), np.nan)
         if not self._sums:

@@ -22,6 +22,11 @@ WORST_ROUNDING = 0.1
 
 
 def refuse_problems(plan: Plan) -> None:
+    if found := problems(plan):
+        raise InputError("\n".join(found))
+
+
+def problems(plan: Plan) -> list[str]:
     """Check every condition in every arena, so that no series fails half way through."""
     found = [*_plate(plan), *_profiles(plan)]
     for condition in plan.protocol.condition_names:
@@ -30,8 +35,7 @@ def refuse_problems(plan: Plan) -> None:
         found += missing or _link(plan, arenas)
         for arena in [] if missing else arenas:
             found += [*_groups(plan, arena), *_brightness(plan, arena), *_resolution(plan, arena), *_pull(plan, arena)]
-    if found:
-        raise InputError("\n".join(dict.fromkeys(found)))
+    return list(dict.fromkeys(found))
 
 
 def _plate(plan: Plan) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Measure a rig, and say what to mend."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from importlib import resources
 from pathlib import Path
@@ -13,9 +13,8 @@ from closedloop.errors import InputError
 from closedloop.experiment.workbench import Lamp, Workbench, load_draft, workbench
 from closedloop.rig.calibration import levels_of
 from closedloop_devices.cameras import Frame, Image
-from closedloop_devices.cameras.opencv import describe_cameras
-from closedloop_devices.clock import RealClock
-from closedloop_devices.ports import describe_ports, resolve
+from closedloop_devices.cameras.opencv import find_cameras
+from closedloop_devices.ports import find_ports, resolve
 from closedloop_devices.settings import DeviceError
 
 WATCH_S, PINGS, FLASHES, FLASH_S = 2.0, 20, 6, 0.3
@@ -30,10 +29,13 @@ class Finding(NamedTuple):
     mend: str = ""
 
 
-def examine(rig_path: str | Path | None = None) -> Iterator[Finding]:
-    """It opens only the rig's own devices. It flashes each calibrated light, so take the larvae out."""
-    yield Finding("ports", ", ".join(describe_ports()) or "none")
-    yield Finding("USB cameras", ", ".join(describe_cameras()) or "none")
+def examine(rig_path: str | Path | None = None, on_frame: Callable[[], None] = lambda: None) -> Iterator[Finding]:
+    """It opens only the rig's own devices. It flashes each calibrated light, so take the larvae out.
+
+    `on_frame` can call it off, by raising.
+    """
+    yield Finding("ports", ", ".join(find_ports().values()) or "none")
+    yield Finding("USB cameras", ", ".join(find_cameras().values()) or "none")
     yield Finding("firmware", str(resources.files("closedloop_devices") / "firmware" / "closedloop" / "closedloop.ino"))
     if rig_path is None:
         return
@@ -41,6 +43,7 @@ def examine(rig_path: str | Path | None = None) -> Iterator[Finding]:
     if rig.camera.mm_per_px is None:
         yield Finding("scale", "missing", "Run `closedloop calibrate scale`.")
     with workbench(rig) as bench:
+        bench.on_frame = on_frame
         camera = list(_guarded("camera", _camera(bench)))
         yield from camera
         for name in rig.outputs:
@@ -57,10 +60,10 @@ def _guarded(subject: str, findings: Iterator[Finding]) -> Iterator[Finding]:
 
 
 def _watch(bench: Workbench, duration_s: float) -> Iterator[Frame]:
-    clock = RealClock()
-    for frame in bench.camera.frames(clock, start_s := clock.now()):
+    start_s = time.perf_counter()
+    for frame in bench.frames():
         yield frame
-        if clock.now() - start_s > duration_s:
+        if time.perf_counter() - start_s > duration_s:
             return
 
 
@@ -72,10 +75,13 @@ def _camera(bench: Workbench) -> Iterator[Finding]:
     yield Finding(
         "camera", f"{image.shape[1]}×{image.shape[0]} at {fps:.1f} fps, of {1 / period_s:.1f}; {lost} lost", mend
     )
+    yield exposure(image)
+
+
+def exposure(image: Image) -> Finding:
     saturated = float((image >= max(image.max(), 255)).mean())
-    yield Finding(
-        "exposure", f"{saturated:.1%} saturated", "Shorten the exposure, or dim the infrared." * (saturated > 0.1)
-    )
+    mend = "Shorten the exposure, or dim the infrared." * (saturated > 0.1)
+    return Finding("exposure", f"median {np.median(image):g}, brightest {image.max()}, {saturated:.1%} saturated", mend)
 
 
 def _output(bench: Workbench, name: str, can_see: bool) -> Iterator[Finding]:

@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from closedloop.analysis.rescoring import classify_all
+from closedloop.description import as_name
 from closedloop.errors import InputError
 from closedloop.experiment.stand_in import simulated_rig
 from closedloop.files.foreign import PARTS, Foreign, read_foreign
-from closedloop.files.inputs import Inputs
 from closedloop.files.mistakes import checked
 from closedloop.loop.plan import ArenaPlan, Plan
 from closedloop.protocol import Animal, Protocol
-from closedloop.protocol.protocol import LONGEST_S, as_name
+from closedloop.protocol.protocol import LONGEST_S
 from closedloop.records import FRAME, LIGHT, SIGHTING, Quality, Rows, TurnDefinition
 from closedloop.rig import Rig
 from closedloop.session import writer
@@ -65,9 +65,7 @@ def import_tracks(
     )
     camera = {"driver": "video", "path": path, "mm_per_px": mm_per_px}
     rig = checked(Rig, {"name": "imported", "camera": camera, "light": simulated_rig(protocol).light if is_lit else {}})
-    plan = Plan(
-        protocol, rig, (ArenaPlan("dish", condition, None, Animal(genotype=genotype)),), 0, True, inputs=Inputs()
-    )
+    plan = Plan(protocol, rig, (ArenaPlan("dish", condition, None, Animal(genotype=genotype)),), 0, True)
     plan.inputs.content(path)
     info: Info = plan.describe() | {"simulated": False, "imported": path.name}
     for played in info["arenas"][0]["channels"].values():

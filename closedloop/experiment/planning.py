@@ -12,10 +12,12 @@ from closedloop.errors import InputError
 from closedloop.experiment.checks import refuse_problems
 from closedloop.experiment.schedule import Turn, read_series, repeats_by_turn
 from closedloop.experiment.stand_in import simulated_rig
+from closedloop.files.mistakes import checked
 from closedloop.files.toml import with_paths
 from closedloop.loop.plan import ArenaPlan, Plan
 from closedloop.protocol import Animal, Protocol, load_protocol
 from closedloop.rig import Rig, load_rig
+from closedloop.rig.rig import Film
 from closedloop.stimulus import Manual
 
 ProtocolSource: TypeAlias = Protocol | str | Path
@@ -34,21 +36,29 @@ def _absolute(path: Path) -> Path:
 
 def checked_plan(protocol: ProtocolSource, rig: RigSource, seed: int | None, fast: bool, drawn: bool = True) -> Plan:
     """A plan with no arenas filled yet, whose every condition the rig can play."""
-    protocol = as_protocol(protocol)
-    rig = (
-        simulated_rig(protocol)
-        if rig is None
-        else with_paths(rig, _absolute)
-        if isinstance(rig, Rig)
-        else load_rig(rig)
-    )
-    if protocol.animals:
-        rig = rig.model_copy(update={"tracking": rig.tracking.model_copy(update={"animals": protocol.animals})})
-    if fast and not rig.camera.can_wait:
-        raise InputError(f"--fast is for simulated and recorded rigs, and {rig.name} has a live camera.")
-    plan = Plan(protocol, rig, (), secrets.randbits(48) if seed is None else seed, fast, drawn)
+    plan = unchecked_plan(protocol, rig, seed, fast, drawn)
+    if fast and not plan.rig.camera.can_wait:
+        raise InputError(f"--fast is for simulated and recorded rigs, and {plan.rig.name} has a live camera.")
     refuse_problems(plan)
     return plan
+
+
+def unchecked_plan(
+    protocol: ProtocolSource, rig: RigSource, seed: int | None = 0, fast: bool = False, drawn: bool = True
+) -> Plan:
+    protocol = as_protocol(protocol)
+    if rig is None:
+        rig = simulated_rig(protocol)
+    rig = with_paths(rig, _absolute) if isinstance(rig, Rig) else load_rig(rig)
+    if protocol.animals:
+        rig = rig.model_copy(update={"tracking": rig.tracking.model_copy(update={"animals": protocol.animals})})
+    return Plan(protocol, rig, (), secrets.randbits(48) if seed is None else seed, fast, drawn)
+
+
+def filmed(plan: Plan, record: str | None) -> Plan:
+    """With another kind of video than its rig's."""
+    film = checked(Film, plan.rig.video.model_dump() | {"record": record or plan.rig.video.record})
+    return replace(plan, rig=plan.rig.model_copy(update={"video": film}))
 
 
 def assign(plan: Plan, out: Path, condition: Choice, group: Choice, animal: Animal) -> Plan:
@@ -67,7 +77,9 @@ def assign(plan: Plan, out: Path, condition: Choice, group: Choice, animal: Anim
         if turn in ahead:
             ahead.remove(turn)
     plan = fill(plan, turns, animal)
-    return replace(plan, to_confirm=() if plan.simulated else tuple(_to_confirm(plan, group is not None)))
+    groups_due = [f"{_where(plan, arena)}The larvae are of the group {arena.group}." for arena in plan.arenas]
+    to_confirm = groups_due * bool(protocol.groups and group is None) + list(manual_cues(plan))
+    return replace(plan, to_confirm=() if plan.simulated else tuple(to_confirm))
 
 
 def fill(plan: Plan, turns: Iterable[Turn], animal: Animal) -> Plan:
@@ -102,12 +114,14 @@ def _first_match(
     raise InputError(f"The animals ({described}) are not those of {f'the group {group}' if group else 'any group'}.")
 
 
-def _to_confirm(plan: Plan, group_is_given: bool) -> Iterable[str]:
+def manual_cues(plan: Plan) -> Iterable[str]:
     """A manual cue that a condition lacks must be confirmed as absent, since the last dish may have had it."""
     manual = {name: cue for name, cue in plan.protocol.cue.items() if isinstance(cue, Manual)}
     for arena in plan.arenas:
-        where, present = f"{arena.name}: " * (len(plan.arenas) > 1), plan.protocol.cues_in(arena.condition)
-        if arena.group and not group_is_given:
-            yield f"{where}The larvae are of the group {arena.group}."
+        where, present = _where(plan, arena), plan.protocol.cues_in(arena.condition)
         for name, cue in manual.items():
             yield where + ((cue.instruction or f"{name} is in place.") if name in present else f"There is no {name}.")
+
+
+def _where(plan: Plan, arena: ArenaPlan) -> str:
+    return f"{arena.name}: " * (len(plan.arenas) > 1)

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from closedloop.errors import InputError, RunFailed
-from closedloop.experiment.planning import Choice, ProtocolSource, RigSource, assign, checked_plan
+from closedloop.experiment.planning import Choice, ProtocolSource, RigSource, assign, checked_plan, filmed
 from closedloop.files.mistakes import checked
 from closedloop.loop.caller import Progress, Run
 from closedloop.loop.plan import Plan
 from closedloop.protocol import Animal
-from closedloop.rig.rig import Film
 from closedloop.session.session import Session
 
 Watcher: TypeAlias = Callable[[Progress], None]
@@ -54,10 +53,7 @@ def run(
     """
     animal = checked(Animal, {"genotype": genotype, "stage": stage, "retinal": retinal})
     plan = assign(checked_plan(protocol, rig, seed, fast), Path(out), condition, group, animal)
-    plan = replace(plan, operator=operator, notes=notes)
-    if video:
-        film = checked(Film, plan.rig.video.model_dump() | {"record": video})
-        plan = replace(plan, rig=plan.rig.model_copy(update={"video": film}))
+    plan = replace(filmed(plan, video), operator=operator, notes=notes)
     if on_plan:
         on_plan(plan)
     return run_plan(plan, Path(out), watch, confirm)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from closedloop.loop.plan import Plan
 from closedloop.protocol import Animal, Protocol
-from closedloop.session.info import FILE, read_info
+from closedloop.session.session import counted_in
 from closedloop.stimulus import seeds
 
 COUNTED = ("complete", "left")
@@ -51,6 +51,11 @@ class Series:
     changed: int
     """Dishes that were run under this protocol's name before it was edited, and so do not count."""
 
+    @property
+    def total(self) -> int:
+        """Its dishes, or 0 if it has no end."""
+        return sum(count or 0 for count in repeats_by_turn(self.protocol).values())
+
     def due(self) -> Iterator[Turn]:
         """What is left, in order. A turn that was missed or aborted comes first."""
         unspent = self.done.copy()
@@ -65,9 +70,8 @@ def read_series(plan: Plan, out: Path, animal: Animal) -> Series:
     protocol, given = plan.protocol, animal.model_dump(exclude_none=True)
     designs = {condition: plan.design(condition) for condition in protocol.condition_names}
     done, changed = Counter[Turn](), 0
-    for file in out.expanduser().rglob(FILE):
-        info = read_info(file.parent)
-        if (info["protocol"]["name"], info["simulated"], info["status"]) != (protocol.name, plan.simulated, "complete"):
+    for info in (session.info for session in counted_in(out)):
+        if (info["protocol"]["name"], info["simulated"]) != (protocol.name, plan.simulated):
             continue
         for arena in info["arenas"]:
             is_other = any(arena["animal"].get(key) not in (None, value) for key, value in given.items())

@@ -8,13 +8,14 @@ from typing import Any, Literal
 
 import joblib
 
+from closedloop.description import as_name
 from closedloop.errors import InputError, RunFailed
 from closedloop.experiment.running import Watcher, run_plan
 from closedloop.files.mistakes import checked
 from closedloop.loop.caller import Progress
 from closedloop.loop.plan import ArenaPlan, Plan
 from closedloop.protocol import Protocol
-from closedloop.protocol.protocol import LONGEST_S, ONLY_CONDITION, as_name
+from closedloop.protocol.protocol import LONGEST_S, ONLY_CONDITION
 from closedloop.records import TurnDefinition
 from closedloop.rig import Rig
 from closedloop.session.session import Session

@@ -1,7 +1,7 @@
 """A rig's devices, opened in this process to be measured."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -11,11 +11,14 @@ import numpy as np
 from closedloop.description import suggestion
 from closedloop.errors import InputError
 from closedloop.files import toml
+from closedloop.loop.dark import guarded
+from closedloop.loop.view import Glimpse, Lookout
+from closedloop.records import BODY_IN_IMAGE
 from closedloop.rig import Rig, SimulatedCamera
 from closedloop.rig.calibration import levels_of
 from closedloop.rig.rig import DraftRig
 from closedloop.session.outputs import output_folder
-from closedloop_devices.cameras import Camera, Image
+from closedloop_devices.cameras import Camera, Frame, Image
 from closedloop_devices.clock import RealClock
 from closedloop_devices.lights import Board, Light
 from closedloop_devices.ports import Ports
@@ -61,6 +64,7 @@ class Lamp:
 class Workbench:
     def __init__(self, rig: Rig, stack: ExitStack) -> None:
         self.rig, self._stack, self._ports = rig, stack, stack.enter_context(Ports())
+        self.on_frame: Callable[[], None] = lambda: None
         self._world: Any = None
         self._camera: Camera | None = None
 
@@ -84,6 +88,22 @@ class Workbench:
         grey: Image = np.mean([np.atleast_3d(self.camera.snapshot()).mean(axis=2) for _ in range(frames)], axis=0)
         return grey
 
+    def frames(self) -> Iterator[Frame]:
+        camera, clock = self.camera, RealClock()
+        for frame in camera.frames(clock, clock.now()):
+            self.on_frame()
+            yield frame
+
+    def glimpses(self) -> Iterator[Glimpse]:
+        """The live image, and what the tracker makes of it once there is a scale. A recording plays once."""
+        from closedloop.loop.assembly import make_tracker  # compiled code comes with it
+
+        rig = self.rig
+        animals = rig.tracking.animals * len(rig.arena_names)
+        lookout = Lookout(make_tracker(rig), animals) if rig.camera.mm_per_px else None
+        for frame in self.frames():
+            yield Glimpse(frame.image.copy(), lookout.look(frame.image) if lookout else np.empty(0, BODY_IN_IMAGE))
+
     @contextmanager
     def lamp(self, name: str, judged: bool = True) -> Iterator[Lamp]:
         """It is dark afterwards, whatever happens. Unless `judged`, its photodiode is not held to its calibration."""
@@ -91,6 +111,8 @@ class Workbench:
         if isinstance(settings, Board) and not judged:
             settings = settings.model_copy(update={"calibration": None})
         light = settings.open(self._ports)
+        if settings.link:
+            self._stack.enter_context(guarded(settings))
         if self._world and name in self.rig.light:
             light = self._world.lit_by(light, levels_of(settings, light.steps), 0, "red", RealClock())
         lamp, is_done = Lamp(light), threading.Event()

@@ -43,6 +43,9 @@ class Inputs:
             self._grids[path] = parse_grid(path, self.content(path))
         return self._grids[path]
 
+    def are_current(self) -> bool:
+        return all(read_bytes(path) == content for path, content in self.contents.items())
+
     def names(self) -> dict[Path, str]:
         """Where each is kept in a session. The number keeps apart files of one name, and hides a session.json."""
         return {path: f"inputs/{number}-{path.name}" for number, path in enumerate(self.contents, 1)}

@@ -1,6 +1,7 @@
 """Turn a failed validation into sentences that name the file, the line, the key and the mend."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,10 +21,18 @@ def checked(model: type[Model], data: dict[str, Any], path: Path | None = None, 
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        schema = model.model_json_schema()
-        problems = sorted(error.errors(), key=lambda problem: problem["type"] == "missing")
-        lines = (at(path, text, *_describe(problem, schema)) for problem in problems)
-        raise InputError("\n".join(dict.fromkeys(lines))) from None
+        raise InputError("\n".join(at(path, text, *mistake) for mistake in mistakes_in(model, error))) from None
+
+
+def mistakes_in(model: type[BaseModel], error: ValidationError) -> list[tuple[Key, str]]:
+    """Each key that is wrong, with a sentence."""
+    problems = sorted(error.errors(), key=lambda problem: problem["type"] == "missing")
+    return list(dict.fromkeys(_describe(problem, schema_of(model)) for problem in problems))
+
+
+@cache
+def schema_of(model: type[BaseModel]) -> Schema:
+    return model.model_json_schema()
 
 
 def at(path: Path | None, text: str, key: Key, message: str) -> str:
@@ -71,7 +80,7 @@ def _follow(location: Key, schema: Schema) -> tuple[Key, list[str]]:
     key: list[str | int] = []
     siblings: list[str] = []
     for part in location:
-        node = _resolve(node, schema)
+        node = resolve(node, schema)
         if "discriminator" in node:
             node = node["discriminator"]["mapping"].get(part, {})
         elif part != "[key]":
@@ -86,7 +95,8 @@ def _follow(location: Key, schema: Schema) -> tuple[Key, list[str]]:
     return tuple(key), siblings
 
 
-def _resolve(node: Any, schema: Schema) -> Any:
+def resolve(node: Any, schema: Schema) -> Any:
+    """What a node of the schema stands for, behind references and "or nothing"."""
     while isinstance(node, str) or "$ref" in node or "anyOf" in node:
         if isinstance(node, str):
             node = schema["$defs"][node.rsplit("/", 1)[1]]

@@ -1,6 +1,8 @@
-"""Text from a user's file."""
+"""Text from a user's file, and back."""
 
 import io
+import os
+import time
 from pathlib import Path
 
 from closedloop.errors import InputError
@@ -26,3 +28,21 @@ def decode(content: bytes, path: Path) -> str:
 
 def read_text(path: Path) -> str:
     return decode(read_bytes(path), path)
+
+
+def replace_text(path: Path, text: str) -> None:
+    """In one step, so that the file is always whole."""
+    path = path.resolve()
+    draft = path.with_name(f"{path.name}.part")
+    with draft.open("w", encoding="utf-8") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    for tries_left in range(20, -1, -1):
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:  # Windows refuses while a reader or a virus scanner has it open
+            if not tries_left:
+                raise
+            time.sleep(0.05)

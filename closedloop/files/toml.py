@@ -15,12 +15,19 @@ from closedloop.files.text import read_text
 def load(model: type[Model], path: Path) -> Model:
     """Read and validate a file. Its paths are relative to its own folder."""
     text = read_text(path)
+    return rooted(checked(model, parse(text, path), path, text), path.parent)
+
+
+def parse(text: str, path: Path) -> dict[str, Any]:
     try:
-        described = checked(model, tomllib.loads(text), path, text)
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         hint = " Write Windows paths with / or in 'single quotes'." if ":\\" in text else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
-    return with_paths(described, lambda named: (path.parent / named.expanduser()).resolve())
+
+
+def rooted(model: Model, folder: Path) -> Model:
+    return with_paths(model, lambda named: (folder / named.expanduser()).resolve())
 
 
 def save(data: dict[str, Any], path: Path) -> None:

@@ -9,18 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from closedloop.errors import RunFailed
+from closedloop.loop.dark import STILL_ON, force_dark
 from closedloop.loop.shared import Phase, Shared
 from closedloop.records import NOBODY, Event
 from closedloop_devices.lights import OutputSettings
 from closedloop_devices.plates import PlateSettings
-from closedloop_devices.ports import Ports
-from closedloop_devices.settings import DeviceError
 
 if TYPE_CHECKING:
     from closedloop.loop.plan import Plan
-
-REOPEN_S = 1.0
-"""How long to keep trying a port, which the system may not yet have taken back from the dead loop."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +29,7 @@ class Orders:
     outputs: dict[tuple[int, str], OutputSettings]
     """By arena and channel."""
     plate: PlateSettings | None
+    watched: bool
 
     @classmethod
     def of(cls, plan: "Plan", out: Path) -> "Orders":
@@ -42,35 +39,17 @@ class Orders:
             for channel, output in plan.rig.outputs_in(arena.name).items()
         }
         plate = None if plan.fast else plan.rig.temperature
-        return cls(out.expanduser().resolve(), plan.describe(), plan.files(), outputs, plate)
+        return cls(out.expanduser().resolve(), plan.describe(), plan.files(), outputs, plate, plan.watched)
 
 
 def ensure_dark(shared: Shared, orders: Orders) -> None:
     """If the loop did not turn its lights off, do so. It must be dead."""
     if shared.loop["phase"] != Phase.READY:
         return
-    with Ports() as ports:
-        waiting, deadline_s = dict(orders.outputs), time.perf_counter() + REOPEN_S
-        while True:
-            failures = []
-            for (arena, channel), light in list(waiting.items()):
-                try:
-                    if orders.info["clock"] == "real":
-                        light.force_dark(ports)
-                except DeviceError as error:
-                    failures.append(str(error))
-                    continue
-                del waiting[arena, channel]
-                _log_dark(shared, orders, arena, channel)
-            if not failures or time.perf_counter() > deadline_s:
-                break
-            time.sleep(0.02)
-    if failures:
-        warning = "The light could not be turned off and MAY STILL BE ON: switch off its power."
-        shared.loop["status"], shared.loop["reason"] = (
-            "failed",
-            f"{warning} {shared.loop['reason'] or failures[0]}",
-        )
+    outputs = orders.outputs if orders.info["clock"] == "real" else dict.fromkeys(orders.outputs)
+    failure = force_dark(outputs, lambda place: _log_dark(shared, orders, *place))
+    if failure:
+        shared.loop["status"], shared.loop["reason"] = "failed", f"{STILL_ON} {shared.loop['reason'] or failure}"
     shared.loop["phase"] = Phase.ENDED
 
 

@@ -23,6 +23,7 @@ from closedloop_devices.ports import Ports
 
 if TYPE_CHECKING:
     from closedloop.simulation.world import World
+    from closedloop.tracking import Tracker
 
 
 def assemble(plan: Plan, stack: ExitStack, ports: Ports, logs: Mapping[str, Log], clock: Clock) -> tuple[Camera, Step]:
@@ -59,7 +60,7 @@ def make_world(plan: Plan) -> "World":
     return World(plan.rig, plan.seed, dishes)
 
 
-def make_tracker(rig: Rig) -> Eyes:
+def make_tracker(rig: Rig) -> "Tracker":
     from closedloop.tracking import Region, Tracker
 
     regions = []

@@ -15,7 +15,10 @@ from closedloop.loop import aftermath
 from closedloop.loop.family import Child
 from closedloop.loop.plan import Plan
 from closedloop.loop.shared import Phase, Shared
-from closedloop.records import Floats
+from closedloop.loop.view import Glimpse, View
+from closedloop.records import Floats, Rows
+from closedloop.session.annotations import annotate
+from closedloop.session.cohort import Kind, kinds_in
 from closedloop.session.session import Session
 
 WIND_DOWN_S = 0.25
@@ -34,10 +37,12 @@ class Progress(NamedTuple):
     latency_ms: float
     """The median of the last few frames."""
     turns: int
-    averaged: int
-    """The turns in `average`."""
-    average: Floats
-    """The turn-triggered average so far: rows of lag_s, mean, low and high."""
+
+
+class LiveAverage(NamedTuple):
+    turns: int
+    curve: Floats
+    """Rows of lag_s, mean, low and high."""
 
 
 class Run:
@@ -49,15 +54,51 @@ class Run:
         self._shared = Shared()
         self._supervisor = Child("closedloop.loop.supervisor", self._shared)
         self._shared.close()
+        self._view, self._seen, self._notes = View(self._shared), dict[str, int](), list[tuple[float, str]]()
+        self._session: Session | None = None
         for job in jobs:
             self._supervisor.give(job)
 
     def progress(self) -> Progress:
         loop, status = self._shared.loop, self._shared.supervisor
-        counts = (status[name].item() for name in ("frames", "skipped", "latency_ms", "turns", "averaged"))
+        counts = (status[name].item() for name in ("frames", "skipped", "latency_ms", "turns"))
         times_s = float(status["t_s"]), float(loop["duration_s"])
         stage = bool(status["armed"]), bool(loop["started_unix_s"]), status["plate_c"].copy()
-        return Progress._make([*stage, *times_s, *counts, status["average"].copy()])
+        return Progress._make([*stage, *times_s, *counts])
+
+    def averages(self) -> dict[Kind, LiveAverage]:
+        """The turn-triggered averages so far."""
+        kinds, status = dict.fromkeys(kinds_in(self._orders.info).values()), self._shared.supervisor
+        return dict(zip(kinds, map(LiveAverage, status["averaged"].tolist(), status["average"].copy()), strict=False))
+
+    def glimpse(self) -> Glimpse | None:
+        """A new picture, if there is one. This, `note` and `swap` are for a plan that is `watched`."""
+        return self._view.take()
+
+    def new_rows(self, table: str) -> Rows:
+        """Those since it was last asked, without waiting for the disk."""
+        rows, self._seen[table] = self._shared.rings[table].since(self._seen.get(table, 0))
+        return rows
+
+    def now_s(self) -> float:
+        loop = self._shared.loop
+        return float(time.perf_counter() - loop["origin_s"]) if loop["started_unix_s"] else 0.0
+
+    def note(self, t_s: float, text: str) -> None:
+        """Log it as an event. One that comes too late for that goes into the session's annotations."""
+        self._notes.append((t_s, text))
+        self._supervisor.tell("note", f"{t_s} {text}")
+        if self._session:
+            self._keep_late_notes(self._session)
+
+    def _keep_late_notes(self, session: Session) -> None:
+        logged = int((session.events["event"] == "note").sum()) if self._notes else 0
+        while len(self._notes) > logged:
+            annotate(session.path, "At {:.1f} s: {}".format(*self._notes.pop(logged)))
+
+    def swap(self, animal: int) -> None:
+        """Exchange its head and tail."""
+        self._supervisor.tell("swap", str(animal))
 
     def begin(self) -> None:
         """Let it start, as soon as it is armed."""
@@ -65,6 +106,7 @@ class Run:
 
     def stop(self, reason: str) -> None:
         self._supervisor.tell("stop", reason)
+        self._shared.loop["halt"] = reason
 
     def has_ended(self, within_s: float) -> bool:
         return self._supervisor.has_ended(within_s)
@@ -81,6 +123,8 @@ class Run:
                 raise InputError(str(status["refusal"] or loop["reason"]))
             raise RunFailed(f"The run did not start. {loop['reason'] or 'Its process died.'}\n{loop['trace']}".strip())
         session = Session(Path(status["folder"]))
+        self._keep_late_notes(session)
+        self._session = session
         if session.status not in ("complete", "aborted"):
             raise RunFailed(session.info["reason"] or str(loop["reason"]), session.path)
         return session

@@ -13,7 +13,7 @@ from closedloop.files.inputs import Inputs
 from closedloop.files.source import source_of
 from closedloop.files.toml import with_paths
 from closedloop.protocol import Animal, Protocol
-from closedloop.rig import Rig, SimulatedCamera
+from closedloop.rig import Rig
 from closedloop.stimulus import Context, Manual, PlayedCue, Script, seeds
 from closedloop.stimulus.context import Stage
 from closedloop.stimulus.cue import SeededCue
@@ -40,6 +40,10 @@ class Plan:
     """If not, the simulated larvae's true poses stand in for frames and the tracker."""
     watch_only: bool = False
     """Track a recording to its end, whether or not the animal is in view."""
+    watched: bool = False
+    """By a window, which takes pictures, notes and swaps, and whose averages take in earlier runs."""
+    blind: bool = False
+    """The operator was not shown the condition."""
     inputs: Inputs = field(default_factory=Inputs)
     operator: str = ""
     notes: str = ""
@@ -48,10 +52,7 @@ class Plan:
 
     @property
     def simulated(self) -> bool:
-        rig = self.rig
-        stand_ins = [self.fast or output.link is None for output in rig.outputs.values()]
-        stand_ins += [self.fast or not rig.temperature.is_real] if rig.temperature else []
-        return any(stand_ins) or isinstance(rig.camera, SimulatedCamera)
+        return self.rig.has_stand_ins or (self.fast and bool(self.rig.outputs or self.rig.temperature))
 
     @property
     def channels(self) -> list[str]:
@@ -130,6 +131,7 @@ class Plan:
             "drawn": self.drawn,
             "seed": self.seed,
             "operator": self.operator,
+            "blind": self.blind,
             "notes": self.notes,
             "confirmed": list(self.to_confirm),
             "channels": self.channels,

@@ -19,9 +19,9 @@ from closedloop_devices.clock import RealClock
 if TYPE_CHECKING:
     from closedloop.loop.plan import Plan
     from closedloop.loop.step import Step
-    from closedloop_devices.cameras import Camera
+    from closedloop_devices.cameras import Camera, Image
 
-BEAT_S = 0.05
+BEAT_S, LOOK_S = 0.05, 0.04
 STUCK_BEATS = 6
 """A cue that has not answered after this many has hung."""
 STALLED_S = 3.0
@@ -35,10 +35,11 @@ class Loop:
         self._go, self._ending = threading.Event(), threading.Event()
         self._first_word = threading.Lock()
         self._threads: list[threading.Thread] = []
+        self._requests: dict[str, Callable[[str], None]] = {"go": lambda detail: self._go.set()}
 
     def obey(self, order: str, detail: str) -> None:
-        if order == "go":
-            self._go.set()
+        if order in self._requests:
+            self._requests[order](detail)
             return
         if order == "gone":
             self._end("failed", "The supervisor's process died.")
@@ -83,7 +84,7 @@ class Loop:
             except BaseException as error:
                 self._fail(error)
             self._darken(step)
-            if any(thread.name == "frames" and thread.is_alive() for thread in self._threads):
+            if any(thread.name != "edges" and thread.is_alive() for thread in self._threads):
                 stack.pop_all()  # the camera may be in use, so let the system close it
         return None
 
@@ -97,14 +98,15 @@ class Loop:
         ports = stack.enter_context(Ports())
         camera, step = assembly.assemble(plan, stack, ports, self._rings, clock)
         trigger = plan.rig.start_trigger.open(ports) if plan.rig.start_trigger and not plan.fast else None
-        step.warm_up(camera.snapshot())
+        step.warm_up(image := camera.snapshot())
+        self._status["image_px"] = image.shape[1::-1] if plan.drawn else 0
         timer = EdgeTimer(step)
         self._status["duration_s"] = min(plan.protocol.duration_s, camera.duration_s)
         self._status["period_s"] = camera.period_s
         if plan.rig.video.record != "none":
             from closedloop.loop.film import Reel
 
-            reel = Reel(plan.rig, camera.snapshot(), self._shared)
+            reel = Reel(plan.rig, image, self._shared)
             step.keep_picture, self._rings["film"] = reel.keep, reel.ring
         for ring in self._rings.values():
             ring.patient = plan.fast
@@ -112,11 +114,15 @@ class Loop:
             clock.step = step
         else:
             self._tune_for_latency()
+        show = self._open_to_caller(plan, camera, step) if plan.watched else None
+        lookouts = list(self._threads)
 
         def announce(origin_s: float) -> None:
             self._status["origin_s"], self._status["started_unix_s"] = origin_s, time.time() + origin_s - clock.now()
 
         def watch_frames() -> None:
+            for thread in lookouts:
+                thread.join()
             step.warm_up(camera.snapshot())  # again, since the dish may have been put in only now
             triggered_s = step.await_trigger(trigger) if trigger else None
             start_s = clock.now() + (0.0 if plan.fast else 0.005)  # time for both threads to settle
@@ -130,6 +136,8 @@ class Loop:
                     return self._end("complete", "")
                 if not plan.fast:
                     timer.notice_frame()
+                if show:
+                    show(frame.image)
             return self._end("complete", "The recording ended.")
 
         def tend() -> None:
@@ -141,6 +149,25 @@ class Loop:
             self._guard(step, camera, None if plan.fast else tend)
 
         return step, begin
+
+    def _open_to_caller(self, plan: "Plan", camera: "Camera", step: "Step") -> Callable[["Image"], None]:
+        """Take the operator's requests, and show the dish until the start. Gives what shows each frame after it."""
+        from closedloop.loop.view import Lookout, View
+        from closedloop.tracking import Tracker
+
+        view, tracker = View(self._shared), step.eyes
+        assert isinstance(tracker, Tracker)
+        lookout = Lookout(tracker, plan.rig.tracking.animals * len(plan.arenas))
+        self._requests["swap"] = lambda animal: tracker.swap(int(animal))
+        self._requests["note"] = lambda detail: step.note(float(detail.split()[0]), detail.partition(" ")[2])
+
+        def look_out() -> None:
+            while not self._go.wait(LOOK_S):
+                if view.is_wanted:
+                    view.give(image := camera.snapshot(), lookout.look(image))
+
+        self._spawn("lookout", look_out)
+        return lambda image: view.give(image, tracker.bodies()) if view.is_wanted else None
 
     def _tune_for_latency(self) -> None:
         for ring in self._rings.values():
@@ -171,7 +198,9 @@ class Loop:
             stuck = stuck + 1 if step.lock.locked() and step.updates + waits == last_updates else 0
             stalled = stalled + 1 if step.frames + waits == last_frames else 0
             last_updates, last_frames = step.updates + waits, step.frames + waits
-            if stuck >= STUCK_BEATS:
+            if self._status["halt"]:
+                self._end("aborted", str(self._status["halt"]))
+            elif stuck >= STUCK_BEATS:
                 self._end("failed", f"A cue or a light gave no answer for {stuck * BEAT_S:.1f} s.", self._stacks())
             elif stalled * BEAT_S > STALLED_S + camera.period_s:
                 self._end("failed", f"The camera gave no frame for {stalled * BEAT_S:.0f} s.", self._stacks())

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from closedloop.loop.shared import Shared
+from closedloop.loop.shared import LIVE_POOLS, Shared
 from closedloop.records import TABLES
-from closedloop.session.averages import SessionAverages
+from closedloop.session.averages import Pools, SessionAverages
 from closedloop.session.writer import Writer
 
 DRAIN_S, SYNC_S = 0.2, 0.5
@@ -19,12 +19,14 @@ RECEIPTS_S = 1.5
 
 
 class Recorder:
-    def __init__(self, folder: Path, shared: Shared) -> None:
+    def __init__(self, folder: Path, shared: Shared, earlier: Pools | None = None) -> None:
+        """The live averages take in `earlier`, and those that are saved do not."""
+        self._earlier = earlier or {}
         self._writer, self._rings, self._status = Writer(folder), shared.rings, shared.supervisor
         for name, ring in self._rings.items():
             ring.read = self._writer.rows[name]
         self._is_whole = not any(self._writer.rows.values())
-        self._averages, self._published = SessionAverages(self._writer.info), 0
+        self._averages, self._published = SessionAverages(self._writer.info), -1
         self._synced_s = time.perf_counter()
         self.drain()  # which loads all that it needs before the run begins
 
@@ -54,13 +56,15 @@ class Recorder:
             status["latency_ms"] = np.median(frames["latency_ms"])
         self._averages.feed(written["light"], written["events"], status["t_s"] - (0.0 if is_last else RECEIPTS_S))
         status["turns"] += written["events"]["event"].to_pylist().count("turn")
-        self._publish_average()
+        self._publish_averages()
 
-    def _publish_average(self) -> None:
-        """The live view is of the first light, in the first arena's condition."""
+    def _publish_averages(self) -> None:
         if self._averages.used > self._published:
-            self._published, average = self._averages.used, next(iter(self._averages.pools.values())).average()
-            self._status["average"], self._status["averaged"] = list(average.columns().values()), average.events
+            self._published = self._averages.used
+            for index, (kind, sums) in enumerate(list(self._averages.pools.items())[:LIVE_POOLS]):
+                average = (self._earlier[kind] + sums if kind in self._earlier else sums).average()
+                self._status["average"][index] = list(average.columns().values())
+                self._status["averaged"][index] = average.events
 
     def close(self) -> None:
         try:

@@ -15,11 +15,12 @@ from typing import Any
 import numpy as np
 
 from closedloop.errors import RunFailed
-from closedloop.records import TABLES, Rows
+from closedloop.records import BODY_IN_IMAGE, TABLES, Rows
 
 CAPACITY = {"tracks": 1 << 17, "light": 1 << 17, "photodiode": 1 << 14, "events": 1 << 13, "frames": 1 << 16}
 """Rows that can wait for the disk: 26 s of fifty larvae at 100 fps."""
-LIVE_LAGS = 41
+LIVE_POOLS, LIVE_LAGS = 128, 41
+VIEW_BYTES, VIEW_BODIES = 32 << 20, 2500
 FILM_BYTES = 128 << 20
 """Pictures that can wait for the encoder. The system provides this memory only when it is used."""
 
@@ -42,6 +43,8 @@ LOOP = np.dtype(
         ("duration_s", float),
         ("period_s", float),
         ("priority", bool),  # whether the system let it be raised
+        ("image_px", int, 2),  # width and height
+        ("halt", "U200"),  # from the caller: a reason to stop, which needs no supervisor to pass it on
         ("film_format", int, 5),  # rows, columns, colours, bytes a sample, and tiles
         ("status", "U16"),  # "refused", or one of the session's
         ("reason", "U2000"),
@@ -61,14 +64,27 @@ SUPERVISOR = np.dtype(
         ("skipped", int),
         ("latency_ms", float),
         ("turns", int),
-        ("averaged", int),
-        ("average", float, (4, LIVE_LAGS)),  # lag, mean, low and high
+        ("averaged", int, LIVE_POOLS),
+        ("average", float, (LIVE_POOLS, 4, LIVE_LAGS)),  # lag, mean, low and high
+    ],
+    align=True,
+)
+
+VIEW = np.dtype(
+    [
+        ("asked", int),
+        ("given", int),
+        ("format", int, 5),  # rows, columns, colours, bytes a sample, and the step between the pixels that are kept
+        ("count", int),
+        ("bodies", BODY_IN_IMAGE, VIEW_BODIES),
+        ("pixels", np.uint8, VIEW_BYTES),
     ],
     align=True,
 )
 
 LAYOUT = np.dtype(
-    [("loop", LOOP), ("supervisor", SUPERVISOR), ("film_cursors", np.int64, 2), ("film", np.uint8, FILM_BYTES)]
+    [("loop", LOOP), ("supervisor", SUPERVISOR), ("view", VIEW)]
+    + [("film_cursors", np.int64, 2), ("film", np.uint8, FILM_BYTES)]
     + [(f"{name}_cursors", np.int64, 2) for name in TABLES]
     + [(name, dtype, CAPACITY[name]) for name, dtype in TABLES.items()],
     align=True,
@@ -136,6 +152,11 @@ class Ring:
     def unread(self) -> Rows:
         return self._rows.take(np.arange(self._cursors[READ], self._cursors[WRITTEN]) % self._capacity)
 
+    def since(self, seen: int) -> tuple[Rows, int]:
+        """For an onlooker, whom no one waits for: the newest rows after the first `seen`, and the count now."""
+        written = self._cursors[WRITTEN]
+        return self._rows[np.arange(max(seen, written - self._capacity // 2), written) % self._capacity], written
+
     @property
     def read(self) -> int:
         """How many rows the reader has finished with."""
@@ -158,7 +179,7 @@ class Shared:
             self.handle = str(self.descriptors[0])
             memory = mmap.mmap(self.descriptors[0], LAYOUT.itemsize)
         whole = np.frombuffer(memory, LAYOUT)[0]
-        self.loop, self.supervisor = whole["loop"], whole["supervisor"]
+        self.loop, self.supervisor, self.view = whole["loop"], whole["supervisor"], whole["view"]
         self._film, self._film_cursors = whole["film"], whole["film_cursors"]
         self.rings = {name: Ring(whole[name], whole[f"{name}_cursors"]) for name in TABLES}
 

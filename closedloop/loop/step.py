@@ -47,16 +47,16 @@ class Step:
         """Held while the lights and the logs are in use."""
         self.frames = self.updates = 0
         self.keep_picture: Callable[[Frame, Rows], None] | None = None
-        self._eyes, self._classifier, self._clock, self._logs = eyes, classifier, clock, logs
+        self.eyes, self._classifier, self._clock, self._logs = eyes, classifier, clock, logs
         self._arenas, self._playing = arenas, list(arenas)
         self._last_frame, self._first_frame_s = -1, 0.0
         self._on_start: Callable[[float], None] | None = None
 
     def warm_up(self, image: Image) -> None:
         """Find the animals afresh before the start, so that the first frame is as quick as the rest."""
-        self._eyes.reset()
+        self.eyes.reset()
         for _ in range(2):
-            sightings = self._eyes.look(image, 0.0)
+            sightings = self.eyes.look(image, 0.0)
         self._classifier.update(sightings[:0], 0, 0.0)
 
     def await_trigger(self, edge_s: Callable[[], float | None]) -> float:
@@ -105,7 +105,7 @@ class Step:
 
     def on_frame(self, frame: Frame) -> bool:
         """False once every arena is over."""
-        sightings = self._eyes.look(frame.image, frame.exposed_s - self._first_frame_s)
+        sightings = self.eyes.look(frame.image, frame.exposed_s - self._first_frame_s)
         if self._on_start and self._still_waiting(frame, sightings):
             return True
         t_s = frame.exposed_s - self.lighting.origin_s
@@ -132,6 +132,11 @@ class Step:
             finally:
                 self.log_changes()
                 self.lock.release()
+
+    def note(self, t_s: float, text: str) -> None:
+        """From any thread. It is logged with the next frame."""
+        now_s = self._clock.now() - self.lighting.origin_s
+        self._arenas[0].news.append(Event(t_s, now_s, NOBODY, NOBODY, "note", detail=text))
 
     def _observe(self, t_s: float, poses: list[Pose], events: list[Event]) -> None:
         if len(self._arenas) == 1:

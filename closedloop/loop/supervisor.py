@@ -30,6 +30,9 @@ class Supervisor:
         self._failure = ""
 
     def obey(self, order: str, detail: str) -> None:
+        if order in ("note", "swap"):
+            self._loop.tell(order, detail)
+            return
         if order != "go":
             self._stopping.set()
             self._loop.tell("stop", detail if order == "stop" else "The program that started the run has ended.")
@@ -38,7 +41,7 @@ class Supervisor:
     def run(self, orders: "Orders") -> None:
         # Imported here, while the loop loads on the other core.
         from closedloop.loop import recorder, space
-        from closedloop.session import writer
+        from closedloop.session import averages, writer
         from closedloop_devices.settings import DeviceError
 
         shared = self._shared
@@ -49,16 +52,19 @@ class Supervisor:
         with ExitStack() as stack:
             try:
                 space.refuse_if_short(orders, shared)
+                earlier = averages.earlier_pools(orders.info, orders.out) if orders.watched else None
                 climate = self._arm(orders, stack)
-                self._answered.wait()
-                if self._stopping.is_set():
+                while not (self._answered.wait(WATCH_S) or self._loop.has_ended()):
+                    pass
+                if self._stopping.is_set() or self._loop.has_ended():
                     return
-                folder = writer.create(orders.out, orders.info, orders.inputs)
+                info = orders.info | {"image_px": shared.loop["image_px"].tolist()}
+                folder = writer.create(orders.out, info, orders.inputs)
             except (InputError, DeviceError) as error:
                 shared.supervisor["refusal"] = str(error)
                 return
             shared.supervisor["folder"] = str(folder)
-            chores: list[Chore] = [recorder.Recorder(folder, shared).record]
+            chores: list[Chore] = [recorder.Recorder(folder, shared, earlier).record]
             if climate:
                 chores.append(partial(climate.log, folder, shared))
             if (video := orders.info["rig"]["video"])["record"] != "none":

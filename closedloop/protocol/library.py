@@ -19,14 +19,19 @@ def library_names() -> list[str]:
     return sorted(path.stem for path in LIBRARY.glob("*.toml"))
 
 
+def protocol_path(source: str | Path) -> Path:
+    path = Path(source).expanduser()
+    if path.is_file():
+        return path
+    if str(source) not in library_names():
+        mend = "Check the path." if path.suffix else suggestion(source, library_names())
+        raise InputError(f"There is no protocol file {source}, and the library has none of that name. {mend}")
+    return LIBRARY / f"{source}.toml"
+
+
 def load_protocol(source: str | Path) -> Protocol:
     """Read a protocol from a TOML file, or take one from the library by name."""
-    path = Path(source).expanduser()
-    if not path.is_file():
-        if str(source) not in library_names():
-            mend = "Check the path." if path.suffix else suggestion(source, library_names())
-            raise InputError(f"There is no protocol file {source}, and the library has none of that name. {mend}")
-        path = LIBRARY / f"{source}.toml"
+    path = protocol_path(source)
     protocol, inputs = toml.load(Protocol, path), Inputs()
     for name, cue in protocol.cue.items():  # which reads the files that it names, and meets the limits on its size
         try:

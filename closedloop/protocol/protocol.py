@@ -1,14 +1,13 @@
 """The description of an experiment."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from closedloop.description import Description, Mistake, Name, suggestion
+from closedloop.description import Description, Mistake, Name, as_name, suggestion
 from closedloop.errors import InputError
 from closedloop.files import toml
 from closedloop.files.mistakes import checked
@@ -136,11 +135,6 @@ class Protocol(Description):
             if self.integration.noise:
                 _expect("cue", self.integration.noise, self.cue, "integration", "noise")
         return self
-
-
-def as_name(text: str) -> str:
-    """The nearest thing to `text` that a protocol can be called."""
-    return re.sub(r"[^\w.]+", "-", text).strip("-.")[-64:].lstrip("-.") or "unnamed"
 
 
 def _expect(what: str, name: str, present: Iterable[str], *key: str) -> None:

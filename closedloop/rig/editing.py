@@ -1,34 +1,36 @@
-"""Change a rig's file, and keep its comments."""
+"""Make a rig's file, and write what was measured into it."""
 
 import datetime
-import tomllib
 from collections.abc import Mapping
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
+from closedloop.description import as_name
 from closedloop.errors import InputError
-from closedloop.files.mistakes import checked
-from closedloop.files.text import read_text
+from closedloop.files.draft import Draft
 from closedloop.rig.rig import DraftRig
 
 
 def record(path: Path, what: str, changes: Mapping[tuple[str, ...], Any], **details: Any) -> None:
     """Set each key, and note today's date under `[calibrated]`. A result that is no valid rig is not written."""
-    document = tomlkit.parse(read_text(path))
-    note = tomlkit.inline_table()
+    draft, note = Draft(DraftRig, path), tomlkit.inline_table()
     note.update({"date": datetime.date.today()} | {key: value for key, value in details.items() if value is not None})
-    for (*tables, last), value in {**changes, ("calibrated", what): note}.items():
-        table: Any = document
-        for name in tables:
-            table = table.setdefault(name, {})
-        table[last] = value
-    text = tomlkit.dumps(document)
-    checked(DraftRig, tomllib.loads(text), path)
-    draft = path.with_name(path.name + ".part")
+    draft.set({**changes, ("calibrated", what): note})
+    draft.checked()
     try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path.resolve())
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}. What was measured: {dict(changes)}") from error
+        draft.save()
+    except InputError as error:
+        raise InputError(f"{error} What was measured: {dict(changes)}") from error
+
+
+def new_rig(path: Path) -> Path:
+    """Write a simulated rig to start from, named after its file."""
+    draft = Draft(
+        DraftRig, path, (resources.files("closedloop_protocols") / "new-rig.toml").read_text(encoding="utf-8")
+    )
+    draft.set({("name",): as_name(path.stem)})
+    draft.save()
+    return draft.path

@@ -133,6 +133,12 @@ class Rig(Description):
         shape = self.profile.get(self.wiring(arena)[channel])
         return shape.surface(Context(0, geometry=self.geometry(arena), given_files=files)) if shape else None
 
+    @property
+    def has_stand_ins(self) -> bool:
+        """Whether any of its devices is simulated."""
+        is_real = [output.link is not None for output in self.outputs.values()]
+        return not all([*is_real, not self.temperature or self.temperature.is_real, self.camera.driver != "simulated"])
+
     @model_validator(mode="after")
     def _is_wired_once(self) -> Self:
         sockets: dict[str, str] = {}

@@ -1,7 +1,7 @@
 """What must agree for dishes to be pooled, live or offline."""
 
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from closedloop.session.info import Info
 
@@ -56,3 +56,21 @@ def sequence_of(info: Info, arena: Info, channel: str) -> str:
     drawn = [arena["seeds"][name] for name in played["cues"] if name in arena["seeds"]]
     is_own = not drawn and played["averaged_as"] != "level"
     return str([info["started"], info["seed"], arena["name"]] if is_own else drawn)
+
+
+class Kind(NamedTuple):
+    """What a running average is of."""
+
+    cohort: Cohort
+    channel: str
+    signal: Literal["level", "derivative"]
+
+
+def kinds_in(info: Info) -> dict[tuple[str, str], Kind]:
+    """By arena and channel, for each light that has a cue."""
+    return {
+        (arena["name"], channel): Kind(cohort_of(info, arena), channel, played["averaged_as"])
+        for arena in info["arenas"]
+        for channel, played in arena["channels"].items()
+        if played["cues"]
+    }

@@ -1,13 +1,11 @@
 """`session.json`."""
 
 import json
-import os
-import time
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from closedloop.errors import InputError
-from closedloop.files.text import read_text
+from closedloop.files.text import read_text, replace_text
 
 FORMAT = 1
 FILE = "session.json"
@@ -29,17 +27,9 @@ def read_info(folder: Path) -> Info:
 
 
 def write_info(folder: Path, info: Info) -> None:
-    """Replace the file in one step, so that it is always whole."""
-    draft = folder / f"{FILE}.part"
-    with draft.open("w", encoding="utf-8") as file:
-        json.dump(info, file, indent=2, ensure_ascii=False, allow_nan=False)
-        file.flush()
-        os.fsync(file.fileno())
-    for tries_left in range(20, -1, -1):
-        try:
-            draft.replace(folder / FILE)
-            return
-        except PermissionError:  # Windows refuses while a reader or a virus scanner has it open
-            if not tries_left:
-                raise
-            time.sleep(0.05)
+    replace_text(folder / FILE, json.dumps(info, indent=2, ensure_ascii=False, allow_nan=False))
+
+
+def cues_in(info: Info, arena: Info) -> dict[str, Info]:
+    protocol = info["protocol"]
+    return {name: protocol["cue"][name] for name in protocol["conditions"].get(arena["condition"], protocol["cue"])}

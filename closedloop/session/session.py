@@ -6,10 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from closedloop.errors import InputError
+from closedloop.files.text import read_bytes
+from closedloop.session.annotations import annotate, read_annotations
 from closedloop.session.info import FILE, read_info
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from closedloop.files.inputs import Inputs
 
 
 class Session:
@@ -27,6 +31,20 @@ class Session:
     @property
     def simulated(self) -> bool:
         return bool(self.info["simulated"])
+
+    @property
+    def excluded(self) -> str:
+        """Why it is left out of its series and of every analysis. Empty if it is not."""
+        return str(read_annotations(self.path)["excluded"] or "")
+
+    def exclude(self, reason: str) -> None:
+        """Leave it out, without touching its data."""
+        if not reason.strip():
+            raise InputError("Give the reason for excluding it.")
+        annotate(self.path, f"Excluded: {reason}", excluded=reason)
+
+    def include(self) -> None:
+        annotate(self.path, "Taken in again.", excluded="")
 
     @cached_property
     def frames(self) -> "DataFrame":
@@ -50,10 +68,15 @@ class Session:
         events["detail"] = events["detail"].str.removeprefix("'")
         return events
 
+    def inputs(self) -> "Inputs":
+        """Its own copies, in place of the files that its protocol and rig named."""
+        from closedloop.files.inputs import Inputs
+
+        copies = {Path(named): self.path / "inputs" / Path(copy).name for named, copy in self.info["inputs"].items()}
+        return Inputs({named: read_bytes(copy) for named, copy in copies.items()})
+
     def _read(self, table: str) -> "DataFrame":
-        from closedloop.session.columns import (
-            from_csv,
-        )  # slow to import, and listing sessions does not need it
+        from closedloop.session.columns import from_csv  # slow to import, and listing sessions does not need it
 
         return from_csv(self.path, table).to_pandas()
 
@@ -67,12 +90,35 @@ def load_session(path: str | Path) -> Session:
     return Session(folder.parent if folder.name == FILE else folder)
 
 
+def session_folders(path: str | Path) -> list[Path]:
+    """At or below `path`."""
+    return sorted(file.parent for file in Path(path).expanduser().resolve().rglob(FILE))
+
+
 def find_sessions(paths: Iterable[str | Path]) -> list[Session]:
     """Every session at or below `paths`, once each."""
     folders: list[Path] = []
     for path in paths:
-        found = sorted(file.parent for file in Path(path).expanduser().resolve().rglob(FILE))
-        if not found:
+        if not (found := session_folders(path)):
             raise InputError(f"There is no session in {path}. Give a session's folder, or a folder of them.")
         folders += found
     return [Session(folder) for folder in dict.fromkeys(folders)]
+
+
+def that_count(sessions: Iterable[Session], unfinished: bool = False) -> tuple[list[Session], list[str]]:
+    """Those that count, in a series and in an analysis, and a sentence for each of the others."""
+    counted, notes = dict[str, Session](), []
+    for session in sessions:
+        info, name = session.info, session.path.name
+        identity = str([info["started"], info["seed"], info["arenas"], info["simulated"], info["protocol"]["name"]])
+        if reason := session.excluded:
+            notes.append(f"{name} is left out: it was excluded ({reason}).")
+        elif session.status != "complete" and not unfinished:
+            notes.append(f"{name} is left out: its status is {session.status}. --unfinished takes it in.")
+        elif counted.setdefault(identity, session) is not session:
+            notes.append(f"{name} is left out: it is a copy of {counted[identity].path.name}.")
+    return list(counted.values()), notes
+
+
+def counted_in(out: Path) -> list[Session]:
+    return that_count(map(Session, session_folders(out)))[0]

@@ -49,10 +49,17 @@ class Field(shapes.Shape, PlayedCue):
         """Its frames about the centre, and their rate. A still field has one, at a rate of 0."""
         return [self.about_center(context)], 0.0
 
-    def w_m2(self, context: Context) -> Surface:
-        """What the animal is meant to get, at first, and in the frame of its start if that places it."""
-        surface, rise = self.surface(context), self.peak_w_m2 - self.baseline_w_m2
-        return lambda x, y: self.baseline_w_m2 + rise * surface(x, y)
+    def w_m2(self, context: Context, start: Pose | None = None, t_s: float = 0.0) -> Surface:
+        """What the animal is meant to get. One that is placed by a `start`, and is given none, is in its frame."""
+        (frames, rate_hz), rise = self.movie(context), self.peak_w_m2 - self.baseline_w_m2
+        about = frames[int(max(t_s - self.start_s, 0) * rate_hz) % len(frames)]
+        origin, turn = self.placement(start) if start and self.needs_start_pose() else (complex(*self.center_mm), 1)
+
+        def surface(x: float, y: float) -> float:
+            local = (complex(x, y) - origin) * turn
+            return self.baseline_w_m2 + rise * about(local.real, local.imag)
+
+        return surface
 
     def runner(self, context: Context) -> Runner:
         (frames, rate_hz), point_of, profile = self.movie(context), point_getter(self.at), context.profile
@@ -161,6 +168,7 @@ AnyField = Annotated[
     Gaussian | Exponential | Linear | Volcano | Well | Mesa | Hat | HalfPlane | Quadrants | Checkerboard | Map,
     pydantic.Field(discriminator="shape"),
 ]
+FIELDS: pydantic.TypeAdapter[Field] = pydantic.TypeAdapter(AnyField, config=pydantic.ConfigDict(defer_build=True))
 AnyProfile = Annotated[
     shapes.Gaussian
     | shapes.Exponential

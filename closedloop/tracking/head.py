@@ -50,6 +50,15 @@ def turn_round(larva: Record) -> None:
 
 
 @kernel
+def obey_operator(larva: Record) -> None:
+    """Not if it has just changed its mind by itself."""
+    if larva.overruled and larva.head_known and not larva.swapped:
+        turn_round(larva)
+        larva.belief, larva.swapped = CERTAIN, True
+    larva.overruled = False
+
+
+@kernel
 def weigh(larva: Record, t_s: float) -> None:
     elapsed_s = t_s - larva.weighed_s
     if elapsed_s < INTERVAL_S - 1e-3:

@@ -73,6 +73,7 @@ LARVA = np.dtype(
         ("belief", float),  # log odds that the midline's first node is the head
         ("head_known", bool),
         ("swapped", bool),
+        ("overruled", bool),  # the operator says that the head is the other end
         ("weighed", BODY),  # as it was when evidence for the head was last weighed
         ("weighed_s", float),
     ],

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from closedloop.errors import InputError
 from closedloop.lens import Lens
-from closedloop.records import SIGHTING, Rows
+from closedloop.records import BODY_IN_IMAGE, SIGHTING, Quality, Rows
 from closedloop.tracking import cold_start
 from closedloop.tracking.dish import find_dish
 from closedloop.tracking.region import Region
-from closedloop.tracking.state import ARENA, FREE, LARVA, MOST_SEEDS, WORK
+from closedloop.tracking.state import ARENA, FREE, LARVA, MOST_SEEDS, SHOWN, WORK
 from closedloop.tracking.update import read_frame, update
 
 CELLS_A_LARVA = 45
@@ -85,6 +85,21 @@ class Tracker:
             return self._start_cold(image, t_s)
         count = update(image, t_s, self._background, self._work, self._arenas, self._larvae, self._sightings)
         return self._sightings[:count]
+
+    def swap(self, animal: int) -> None:
+        """Take the other end of this animal for its head, from the next frame."""
+        self._larvae["overruled"] |= (self._larvae["role"] == SHOWN) & (self._larvae["animal"] == animal)
+
+    def bodies(self) -> Rows:
+        """Those in view in the last frame, in its pixels."""
+        larvae, cell_px = self._larvae, self._scene["cell_px"]
+        larvae = larvae[(larvae["role"] == SHOWN) & (larvae["quality"] != Quality.LOST)]
+        bodies = np.empty(len(larvae), BODY_IN_IMAGE)
+        for name in ("arena", "animal", "quality", "head_known"):
+            bodies[name] = larvae[name]
+        bodies["midline_px"] = larvae["body"]["midline"] * cell_px + (cell_px - 1) * (0.5 + 0.5j)
+        bodies["widths_px"] = larvae["body"]["widths"] * cell_px
+        return bodies
 
     def _adopt_format(self, image: NDArray[Any]) -> None:
         if self._format is not None:

@@ -7,7 +7,7 @@ import numba
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
 from closedloop.lens import straightened
 from closedloop.records import NODES, SIGHTING, Quality
-from closedloop.tracking import movement, roster
+from closedloop.tracking import head, movement, roster
 from closedloop.tracking.clump import stake_out
 from closedloop.tracking.discovery import discover
 from closedloop.tracking.follow import follow
@@ -68,6 +68,8 @@ def _follow_all(image: Array, background: Array, work: Record, arenas: Array, la
     for larva in larvae:
         if is_followed(larva) and roster.arena_at(work.scene, arenas, larva.body.centroid) != larva.arena:
             larva.quality = Quality.LOST.value
+        if larva.overruled:
+            head.obey_operator(larva)
 
 
 @kernel

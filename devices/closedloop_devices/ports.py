@@ -29,7 +29,7 @@ class Port:
         except (OSError, ValueError) as error:
             raise DeviceError(
                 f"The port {name} cannot be opened ({error}). Check the cable, and that no other program or run is "
-                f"using it. Ports on this computer: {', '.join(describe_ports()) or 'none'}."
+                f"using it. Ports on this computer: {', '.join(find_ports().values()) or 'none'}."
             ) from error
 
     def send(self, message: bytes) -> None:
@@ -105,9 +105,11 @@ def resolve(name: str) -> str:
     return found[0]
 
 
-def describe_ports() -> list[str]:
-    """This opens none of them, since opening resets an Arduino."""
-    return [
-        f"{port.device} ({port.description}{f', {BY_SERIAL_NUMBER}{port.serial_number}' if port.serial_number else ''})"
-        for port in list_ports.comports()
-    ]
+def find_ports() -> dict[str, str]:
+    """A description of each, by the best name to give it. This opens none, since opening resets an Arduino."""
+    found = {}
+    for port in list_ports.comports():
+        lasting = f"{BY_SERIAL_NUMBER}{port.serial_number}" if port.serial_number else ""
+        name = lasting if lasting and lasting not in found else port.device
+        found[name] = f"{port.device} ({', '.join(filter(None, [port.description, lasting]))})"
+    return found

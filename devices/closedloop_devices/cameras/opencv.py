@@ -98,8 +98,8 @@ class UsbCamera:
         self._capture.release()
 
 
-def describe_cameras() -> list[str]:
-    """This opens none of them."""
+def find_cameras() -> dict[int, str]:
+    """A description of each, by its index. This opens none of them."""
     from cv2_enumerate_cameras import enumerate_cameras
 
-    return [f"{camera.index} ({camera.name})" for camera in enumerate_cameras()]
+    return {camera.index: f"{camera.index} ({camera.name})" for camera in enumerate_cameras()}

@@ -1,5 +1,6 @@
 import datetime
 import subprocess
+import sys
 import time
 
 import cv2
@@ -158,3 +159,17 @@ def test_the_doctor_measures_the_rig_and_says_what_to_mend(rig, board, tmp_path,
     ):
         assert words in text
     wait_for(lambda: board.level() == 0)
+
+
+def test_a_light_that_is_being_measured_goes_dark_if_its_program_is_killed(write, board):
+    rig = write(
+        "r.toml", f'[camera]\ndriver = "simulated"\n[light.red]\ndriver = "firmata"\nport = "{board.port}"\npin = 9'
+    )
+    code = (
+        "import sys, time, pathlib; from closedloop.experiment import calibrate; "
+        "calibrate.step_through_drives(pathlib.Path(sys.argv[1]), None, lambda at: time.sleep(99 * at) or 0, 'W/m2')"
+    )
+    with subprocess.Popen([sys.executable, "-c", code, rig]) as process:
+        wait_for(board.level)
+        process.kill()
+    wait_for(lambda: board.level() == 0, 30)

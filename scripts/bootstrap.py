@@ -11,14 +11,23 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+QT_LIBRARIES = [
+    "fonts-dejavu-core", "libdbus-1-3", "libfontconfig1", "libgl1", "libglib2.0-0", "libxcb-icccm4", "libxcb-image0",
+    "libxcb-keysyms1", "libxcb-randr0", "libxcb-render-util0", "libxcb-shape0", "libxcb-xinerama0", "libxcb-xkb1",
+    "libxkbcommon-x11-0",
+]  # fmt: skip
+"""What the window needs of Debian and Ubuntu."""
+
+
+def _is_installed(package: str) -> bool:
+    """Newer releases add t64 to the names of some libraries."""
+    ask = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ", package, f"{package}t64"]
+    return "installed" in subprocess.run(ask, capture_output=True, text=True).stdout.split()
 
 
 def apt_install(*packages: str) -> None:
     """On Debian and Ubuntu, those that are missing. Elsewhere, the tests that need them are skipped."""
-    if (
-        not shutil.which("apt-get")
-        or not subprocess.run(["dpkg", "--status", *packages], capture_output=True).returncode
-    ):
+    if not shutil.which("apt-get") or all(map(_is_installed, packages)):
         return
     apt = ["apt-get"] if os.geteuid() == 0 else ["sudo", "apt-get"]
     subprocess.run([*apt, "update"], check=True)

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -5,6 +6,8 @@ import pytest
 from tests import rigs
 from tests.firmware import emulated
 from tests.stand_ins import FirmataBoard
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 
 @pytest.fixture

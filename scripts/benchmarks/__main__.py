@@ -9,6 +9,7 @@ import psutil
 NAMES = [
     "tracker",
     "loop",
+    "window",
     "edges",
     "stopping",
     "science",

@@ -10,8 +10,7 @@ from closedloop_app.cli import analyze, calibrate, check, demo, doctor, exchange
 from closedloop_app.cli.terminal import complain
 
 app = typer.Typer(
-    help="Closed-loop optogenetics for Drosophila larvae.",
-    no_args_is_help=True,
+    help="Closed-loop optogenetics for Drosophila larvae. With no command, it opens the window.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -29,6 +28,16 @@ app.command()(exchange.export)
 app.add_typer(calibrate.app, name="calibrate")
 app.command()(doctor.doctor)
 app.command()(check.schema)
+
+
+@app.callback(invoke_without_command=True)
+def window(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        if not demo.has_display():
+            raise InputError("There is no display to open the window on. `closedloop --help` lists the commands.")
+        from closedloop_app.gui import open_window
+
+        raise typer.Exit(open_window())
 
 
 def _interrupt(number: int, frame: object) -> None:

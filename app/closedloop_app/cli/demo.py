@@ -12,7 +12,7 @@ from closedloop_app.cli.terminal import progress_bars, say, summarize
 
 
 def demo(
-    headless: Annotated[bool, typer.Option("--headless", help="Open nothing; only write files.")] = False,
+    headless: Annotated[bool, typer.Option("--headless", help="Only write files, and open no window.")] = False,
     out: Out = Path("closedloop-demo"),
 ) -> None:
     """Run a gradient and a white-noise experiment on the simulated rig."""
@@ -26,10 +26,13 @@ def demo(
     say(f"The average of {result.turns} turns matches the larva's true filter with r = {result.correlation:.3f}.")
     for figure in result.figures:
         say(f"Figure: {figure.resolve()}")
-        if not headless and has_display():
-            typer.launch(str(figure))
+    if not headless and has_display():
+        from closedloop_app.gui import open_window
+
+        say("Opening the window, where one more larva adds to that average.")
+        raise typer.Exit(open_window(out))
 
 
 def has_display() -> bool:
-    on_desktop = sys.platform in ("win32", "darwin") or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
-    return on_desktop and sys.stdout.isatty()
+    named = any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    return named or sys.platform in ("win32", "darwin")

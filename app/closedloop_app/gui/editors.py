@@ -1,0 +1,87 @@
+"""The widget for one value of a form, chosen by its schema."""
+
+import contextlib
+import json
+import re
+import tomllib
+from collections.abc import Callable
+from typing import Any
+
+from PyQt5.QtWidgets import QWidget
+
+from closedloop.files.mistakes import Schema
+from closedloop_app.gui.controls import Choice, entry
+
+UNITS = {
+    "_w_m2_s": "W/m² per s", "_w_m2": "W/m²", "_lengths_s": "lengths/s", "_mm_s": "mm/s", "_mm": "mm", "_ms": "ms",
+    "_s": "s", "_hz": "Hz", "_deg": "°", "_px": "px", "_c": "°C", "_nm": "nm",
+}  # fmt: skip
+WORDS = {True: "yes", False: "no"}
+
+
+def title_of(key: str) -> str:
+    """ "sigma_mm" is "Sigma (mm)"."""
+    ending = next((ending for ending in UNITS if key.endswith(ending) and "_per_" not in key), "")
+    words = key.removesuffix(ending).replace("_", " ")
+    return (words if "_per_" in key else words.capitalize()) + (f" ({UNITS[ending]})" if ending else "")
+
+
+def number_in(text: str) -> int | float | None:
+    """With a decimal point or comma. "1,000" could be either, and is none."""
+    text = text.strip().replace("−", "-")
+    if not re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
+        text = text.replace(",", ".")
+    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text):
+        return None
+    return int(text) if text.lstrip("+-").isdecimal() else float(text)
+
+
+def parsed(text: str, shape: Schema) -> Any:
+    """What cannot be made out stays text, for the description to refuse with its own message."""
+    if not (text := text.strip()) or shape.get("type") == "string":
+        return text or None
+    if shape.get("type") == "array" and shape.get("items", {}).get("type") == "string":
+        return [name.strip() for name in text.split(",") if name.strip()]
+    if shape.get("type") != "array" and (number := number_in(text)) is not None:
+        return number
+    with contextlib.suppress(tomllib.TOMLDecodeError):
+        return tomllib.loads(f"value = [{text}]" if shape.get("type") == "array" else f"value = {text}")["value"]
+    return text
+
+
+def written(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(item if isinstance(item, str) else json.dumps(item, default=str) for item in value)
+    return "" if value is None else str(value)
+
+
+def editor(
+    node: Schema, shape: Schema, value: Any, on_edit: Callable[[Any], None], found: dict[Any, str] | None = None
+) -> QWidget:
+    """`found` lists devices, though another may be typed."""
+    tip, default = node.get("description", ""), node.get("default")
+    if values := shape.get("enum") or list(WORDS) * (shape.get("type") == "boolean"):
+        strays = [value] * (value is not None and value not in values)
+        options = [(WORDS[item] if isinstance(item, bool) else str(item), item) for item in [*values, *strays]]
+        choice = Choice(tip, [("", None)] * (default is None) + options, default if value is None else value)
+        choice.activated.connect(lambda: on_edit(choice.currentData()))
+        return choice
+    line = entry(written(default), tip)
+    line.setText(written(value))
+    line.setCursorPosition(0)
+    line.textEdited.connect(lambda text: on_edit(parsed(text, shape)))
+    if found is None:
+        return line
+    devices = Choice(tip, [(words, name) for name, words in found.items()])
+    devices.setLineEdit(line)
+    devices.setInsertPolicy(Choice.NoInsert)
+    devices.setCompleter(None)
+    line.setText(written(value))
+    line.setPlaceholderText(written(default) or ("Choose one" if found else "None is plugged in"))
+
+    def pick(index: int) -> None:
+        line.setText(written(devices.itemData(index)))
+        on_edit(devices.itemData(index))
+
+    devices.activated.connect(pick)
+    return devices

@@ -53,6 +53,9 @@ def day(protocol: str, run_s: float, folder: Path | None, name: str) -> None:
                 shoot(operator, folder, f"{name}-design")
             operator.go_to("run")
             operator.wait_until_armed()
+            if name == "ten":
+                operator.choose(operator.run.launch.condition, "combined_noise")
+                operator.wait_until_armed()
             shoot(operator, folder, f"{name}-ready")
             operator.start()
             operator.wait_until(run_s)

@@ -50,9 +50,8 @@ def unchecked_plan(
     if rig is None:
         rig = simulated_rig(protocol)
     rig = with_paths(rig, _absolute) if isinstance(rig, Rig) else load_rig(rig)
-    if protocol.animals:
-        rig = rig.model_copy(update={"tracking": rig.tracking.model_copy(update={"animals": protocol.animals})})
-    return Plan(protocol, rig, (), secrets.randbits(48) if seed is None else seed, fast, drawn)
+    seed = secrets.randbits(48) if seed is None else seed
+    return Plan(protocol, rig.holding(protocol.animals), (), seed, fast, drawn)
 
 
 def filmed(plan: Plan, record: str | None) -> Plan:

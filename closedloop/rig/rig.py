@@ -102,6 +102,11 @@ class Rig(Description):
     def outputs(self) -> dict[str, OutputSettings]:
         return {**self.light, **self.ttl}
 
+    def holding(self, animals: int | None) -> Self:
+        """With so many in each arena, where a protocol says."""
+        tracking = self.tracking.model_copy(update={"animals": animals or self.tracking.animals})
+        return self.model_copy(update={"tracking": tracking})
+
     def wiring(self, arena: str) -> dict[str, str]:
         """The name of the light or TTL line on each of an arena's channels."""
         channels = self.arena[arena].channels if self.arena else None

@@ -101,9 +101,11 @@ class LiveView(QWidget):
     def draw_results(self, run: Run) -> None:
         """Of the chosen larva's condition and group."""
         progress, here = run.progress(), self._plan.arenas[self._arena]
-        kind = next((kind for (arena, _), kind in self._kinds.items() if arena == here.name), None)
-        if kind and not self._plan.blind and (average := run.averages().get(kind)):
-            self.average.show_average(average, kind.channel, kind.signal)
+        averages = run.averages()
+        kinds = [kind for (arena, _), kind in self._kinds.items() if arena == here.name and kind in averages]
+        if kinds and not self._plan.blind:
+            kind = max(kinds, key=lambda kind: np.ptp(np.nan_to_num(averages[kind].curve[1])))
+            self.average.show_average(averages[kind], kind.channel, kind.signal)
         else:
             self.average.reset(HIDDEN if self._plan.blind else "This condition plays no light")
         alike = [(arena.condition, arena.group) == (here.condition, here.group) for arena in self._plan.arenas]

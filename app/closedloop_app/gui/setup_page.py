@@ -42,7 +42,7 @@ class SetupPage(QWidget):
         files = row(self.new, button("Open…", "Open a rig file.", self.open_rig), self.retry)
         self._left = panel(column(files, self._about, (self.form, 1)))
         middle = panel(column((self.camera, 1), row((self.seen, 1), self.add_arena)))
-        right = scrolling(self.steps)
+        self._right = right = scrolling(self.steps)
         right.setMinimumWidth(290)
         panel(row(split("setup", (self._left, 31), (middle, 46), (right, 23))), self)
         self._preview: Task | None = None
@@ -70,13 +70,16 @@ class SetupPage(QWidget):
                 self.steps.task.cancel()
 
     def _rig(self) -> Rig | None:
-        draft = self._desk.rig.draft
-        return draft.value if draft else self._simulated
+        """With as many larvae as the protocol has."""
+        draft, protocol = self._desk.rig.draft, self._desk.protocol.draft
+        rig = draft.value if draft else self._simulated
+        return rig and rig.holding(protocol.value.animals if protocol and protocol.value else None)
 
     def _show_rig(self) -> None:
         document, rig = self._desk.rig, self._rig()
         mend = "Mend what is marked below. Until then it is not saved." if rig is None else ""
         self._about.setText(document.trouble or mend or (document.draft.path.name if document.draft else NO_FILE))
+        self._right.setVisible(document.draft is not None)
         self.steps.show_rig(rig)
         self.camera.set_rig(rig)
         self.handles.show_rig(rig)
@@ -96,12 +99,12 @@ class SetupPage(QWidget):
             self.seen.clear()
 
     def _tick(self) -> None:
-        desk, rig = self._desk, self._rig()
         if not self.isVisible():
             return
+        desk, rig = self._desk, self._rig()
         is_free, has_file = not (desk.is_locked or self.steps.is_busy), desk.rig.draft is not None
         self._left.setEnabled(is_free)
-        self.steps.setEnabled(has_file and not desk.is_locked)
+        self.steps.setEnabled(not desk.is_locked)
         self.camera.setEnabled(is_free)
         self.add_arena.setEnabled(is_free and has_file and bool(rig and rig.camera.mm_per_px))
         self.steps.tidy()

@@ -45,7 +45,8 @@ class AveragePlot(pg.PlotWidget):  # type: ignore[misc]
         draw(self._mean, lags_s, mean)
         for line, edge in zip(self._edges, np.where(np.isnan(band), mean, band), strict=True):
             draw(line, lags_s, edge)
-        self._plot.setYRange(np.nanmin(average.curve[1:]), np.nanmax(average.curve[1:]))
+        low, high = np.nanmin(average.curve[1:]), np.nanmax(average.curve[1:])
+        self._plot.setYRange(low, high if high - low > 1e-6 else low + 1)
         entitle(self._plot, f"Light ({channel}) around {average.turns:,} turns, pooled: mean and 95% band")
         return None
 

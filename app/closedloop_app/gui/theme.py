@@ -22,7 +22,8 @@ QLineEdit {{ border: 1px solid {EDGE}; border-radius: 3px; padding: 2px; }}
 QLineEdit:focus {{ border-color: {ORANGE}; }}
 QCheckBox::indicator {{ width: 14px; height: 14px; border: 2px solid {DIM}; border-radius: 3px; }}
 QCheckBox::indicator:checked {{ background: {GREEN}; }}
-QTabBar::tab {{ padding: 9px 22px; font-size: 16px; color: {DIM}; border-bottom: 3px solid {BACK}; }}
+QTabBar {{ font-size: 16px; }}
+QTabBar::tab {{ padding: 9px 22px; color: {DIM}; border-bottom: 3px solid {BACK}; }}
 QTabBar::tab:selected {{ color: {TEXT}; border-bottom-color: {ORANGE}; }}
 QTreeView::item {{ padding: 2px 8px 2px 0; }}
 QProgressBar {{ border: 1px solid {EDGE}; border-radius: 3px; text-align: center; background: {BLACK}; }}

@@ -54,7 +54,7 @@ class Traces(pg.GraphicsLayoutWidget):  # type: ignore[misc]
             draw(line)
         for index, caption in enumerate(self._captions):
             caption.set(why * (index == 1))
-        self._raise_tops(0.01, 1.0)
+        self._raise_tops(0.06, 1.0)
         entitle(self._plots[0], "Light, speed and bend. Dashes mark turns.")
 
     def show_animal(
@@ -68,7 +68,7 @@ class Traces(pg.GraphicsLayoutWidget):  # type: ignore[misc]
         draw(self._bend, track["t_s"] - now_s, track["bend_deg"])
         for channel in self._lights.keys() - (lights or {}).keys():
             draw(self._lights[channel])
-        for channel, (times_s, w_m2) in (lights or {}).items():
+        for channel, (times_s, w_m2) in sorted((lights or {}).items()):
             corners_s, levels = staircase(times_s, w_m2, first_s, last_s, MOST_POINTS)
             draw(self._light(channel), corners_s - now_s, levels)
             brightest = max(brightest, np.nan_to_num(levels).max(initial=0))
@@ -88,6 +88,6 @@ class Traces(pg.GraphicsLayoutWidget):  # type: ignore[misc]
 
     def _raise_tops(self, *highest: float) -> None:
         for index, value in enumerate(highest):
-            if value > 0.85 * self._tops[index]:
-                self._tops[index] = top = 1.5 * value
+            if value > 0.7 * self._tops[index]:
+                self._tops[index] = top = 1.7 * value
                 self._plots[index].setYRange(-0.04 * top, top, padding=0)

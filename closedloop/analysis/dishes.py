@@ -122,6 +122,10 @@ def ratio_with_error(tops: ArrayLike, bottoms: ArrayLike) -> tuple[Floats, Float
     return ratio, np.sqrt(spread) / np.where(total > 0, total, np.nan)
 
 
+Tables = defaultdict[str, list[pd.DataFrame]]
+"""The parts of each table, while they are gathered."""
+
+
 class Result(NamedTuple):
     """What an analysis gives: tables by name, and sentences about them."""
 
@@ -129,7 +133,8 @@ class Result(NamedTuple):
     notes: list[str]
 
 
-def gathered(tables: dict[str, list[pd.DataFrame]], notes: list[str], nothing: str) -> Result:
-    if not any(tables.values()):
+def gathered(tables: dict[str, list[pd.DataFrame]], notes: list[str], nothing: str, needed: str = "") -> Result:
+    """It is an error to have no table, or to lack the one that is `needed`."""
+    if not (tables.get(needed) if needed else any(tables.values())):
         raise InputError(" ".join([nothing, *notes]))
     return Result({name: pd.concat(parts, ignore_index=True) for name, parts in tables.items() if parts}, notes)

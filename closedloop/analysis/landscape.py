@@ -14,12 +14,13 @@ from closedloop.stimulus.context import Context, Surface
 from closedloop.stimulus.fields import FIELDS, Field
 from closedloop.stimulus.surroundings import agar_c
 
-CENTRED = ("gaussian", "exponential", "volcano", "well", "mesa", "hat")
+CENTRED = ("gaussian", "exponential", "volcano", "well", "mesa", "hat", "plume", "puffs")
 FAR_MM = 1e6
 
 
 class Landscape(NamedTuple):
     surface: Surface | None
+    """None if it is not known, or moves."""
     unit: str
     source: complex
     """Where it attracts to. A slope leads to a point far away."""
@@ -58,14 +59,19 @@ def landscape(dish: Dish) -> Landscape | None:
     return None
 
 
+def placement(dish: Dish, field: Field) -> tuple[complex, complex, Pose | None]:
+    """Its centre, the turn from the arena's axes to its own, and the pose that placed it."""
+    if not field.needs_start_pose():
+        return complex(*field.center_mm), 1 + 0j, None
+    tracks = Session(dish.session.path).tracks
+    first = tracks[(tracks["arena"] == dish.arena["name"]) & (tracks["quality"] == "ok")].iloc[0]
+    return *field.placement(start := Pose(*first[list(Pose._fields)])), start
+
+
 def _of_field(dish: Dish, field: Field, ahead: complex) -> Landscape:
-    rig, inputs = rig_and_inputs(dish.session)
-    origin, turn, start = complex(*field.center_mm), 1 + 0j, None
-    if field.needs_start_pose():
-        tracks = Session(dish.session.path).tracks
-        first = tracks[(tracks["arena"] == dish.arena["name"]) & (tracks["quality"] == "ok")].iloc[0]
-        origin, turn = field.placement(start := Pose(*first[list(Pose._fields)]))
+    (rig, inputs), (origin, turn, start) = rig_and_inputs(dish.session), placement(dish, field)
     if hasattr(field, "direction_deg"):
         ahead = np.exp(1j * np.radians(field.direction_deg)) / turn
-    surface = field.w_m2(Context(0, geometry=rig.geometry(dish.arena["name"]), given_files=inputs), start)
+    context = Context(0, geometry=rig.geometry(dish.arena["name"]), given_files=inputs)
+    surface = None if field.movie(context).rate_hz else field.w_m2(context, start)
     return Landscape(surface, "W/m²", origin if field.shape in CENTRED else FAR_MM * ahead)

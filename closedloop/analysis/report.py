@@ -11,22 +11,26 @@ import jinja2
 import pandas as pd
 
 from closedloop.analysis import figures
+from closedloop.analysis.crossings import crossings
 from closedloop.analysis.dishes import Result, Sources, Study, load_study
 from closedloop.analysis.figures.style import save
 from closedloop.analysis.integration import integration
+from closedloop.analysis.learning import learning
 from closedloop.analysis.ln import ln
 from closedloop.analysis.methods import methods
 from closedloop.analysis.navigation import navigation
 from closedloop.analysis.preference import preference
 from closedloop.analysis.quality import quality
 from closedloop.analysis.response import response
+from closedloop.analysis.syntax import syntax
+from closedloop.analysis.thresholds import thresholds
 from closedloop.analysis.tta import tta
 from closedloop.errors import InputError
 from closedloop.session.cohort import Cohort
 from closedloop.session.outputs import output_folder
 
 NOISE = {"white_noise", "brownian", "m_sequence"}
-SECTIONS: dict[str, tuple[Callable[[Study], Result], Callable[[set[str], dict[str, Any]], object]]] = {
+SECTIONS: dict[str, tuple[Callable[[Study], Result], Callable[[set[Any], dict[str, Any]], object]]] = {
     "Preference": (preference, lambda kinds, protocol: protocol["integration"]),
     "Integration": (integration, lambda kinds, protocol: len((protocol["integration"] or {}).get("cues", ())) == 2),
     "Navigation": (
@@ -39,10 +43,15 @@ SECTIONS: dict[str, tuple[Callable[[Study], Result], Callable[[set[str], dict[st
     ),
     "Linear-nonlinear model": (ln, lambda kinds, protocol: kinds & NOISE),
     "Response to the light": (response, lambda kinds, protocol: kinds & {"steps", "pulses", "waveform", "triggered"}),
+    "Crossings": (crossings, lambda kinds, protocol: kinds & {"plume", "puffs"}),
+    "Learning": (learning, lambda kinds, protocol: protocol.get("trials")),
+    "Thresholds": (thresholds, lambda kinds, protocol: "quest" in kinds),
+    "Syntax": (syntax, lambda kinds, protocol: protocol["turns"] != "braun"),
 }
-"""Each with whether it fits a condition, from the kinds of its cues and its protocol."""
-SHOWN = ("quality", "quality-sessions", "integration-verdict", "ln-models", "tta-controls")
-HIDDEN = {*Cohort._fields, "statement"} - {"genotype"}
+"""Each with whether it fits a condition, from the kinds and shapes of its cues and its protocol."""
+SHOWN: tuple[str, ...] = ("quality", "quality-sessions", "integration-verdict", "ln-models", "tta-controls")
+SHOWN += ("crossings-tests", "learning", "learning-tests", "thresholds", "syntax-models")
+HIDDEN = {*Cohort._fields, "statement"} - {"genotype", "group"}
 
 
 def report(sessions: Sources | Study, out: str | Path, watch: Callable[[int, int], None] | None = None) -> Path:
@@ -55,7 +64,10 @@ def report(sessions: Sources | Study, out: str | Path, watch: Callable[[int, int
         fitting = {
             cohort: dishes
             for cohort, dishes in study.cohorts.items()
-            if fits({cue["kind"] for cue in dishes[0].cues.values()}, dishes[0].session.info["protocol"])
+            if fits(
+                {cue.get(tag) for cue in dishes[0].cues.values() for tag in ("kind", "shape")},
+                dishes[0].session.info["protocol"],
+            )
         }
         sections += [_section(title, analysis, Study(fitting, []))] if fitting else []
     template = jinja2.Environment(autoescape=True).from_string(
@@ -88,7 +100,10 @@ def _section(title: str, analysis: Callable[[Study], Result], study: Study) -> d
 def _cells(table: pd.DataFrame) -> dict[str, Any]:
     table = table.drop(columns=[name for name in table if name in HIDDEN]).replace("", None).dropna(axis=1, how="all")
     table = table[sorted(table, key=lambda name: name not in ("cohort", "series"))]
-    header = [name.replace("_percent", " (%)").replace("_ms", " (ms)").replace("_", " ") for name in table]
+    header = [
+        name.replace("_percent", " (%)").replace("_ms", " (ms)").replace("_w_m2", " (W/m²)").replace("_", " ")
+        for name in table
+    ]
     return {"header": header, "rows": [list(map(_cell, row)) for row in table.itertuples(index=False)]}
 
 

@@ -17,8 +17,6 @@ from closedloop.stimulus.surroundings import agar_c
 
 FEWEST_LEVELS = 16
 """Across a gradient. With fewer, each step is a flash in itself."""
-WORST_ROUNDING = 0.1
-"""As a share of a cue's highest level."""
 
 
 def refuse_problems(plan: Plan) -> None:
@@ -30,12 +28,15 @@ def problems(plan: Plan) -> list[str]:
     """Check every condition in every arena, so that no series fails half way through."""
     found = [*_plate(plan), *_profiles(plan)]
     for condition in plan.protocol.condition_names:
-        arenas = [ArenaPlan(name, condition) for name in plan.rig.arena_names]
-        missing = [problem for arena in arenas for problem in _channels(plan, arena)]
-        found += missing or _link(plan, arenas)
-        for arena in [] if missing else arenas:
-            found += [*_groups(plan, arena), *_brightness(plan, arena), *_resolution(plan, arena), *_pull(plan, arena)]
+        found += problems_in(plan, [ArenaPlan(name, condition) for name in plan.rig.arena_names])
     return list(dict.fromkeys(found))
+
+
+def problems_in(plan: Plan, arenas: list[ArenaPlan]) -> list[str]:
+    if missing := [problem for arena in arenas for problem in _channels(plan, arena)]:
+        return missing
+    checks = (_groups, _brightness, _resolution, _pull)
+    return [*_link(plan, arenas), *(problem for arena in arenas for check in checks for problem in check(plan, arena))]
 
 
 def _plate(plan: Plan) -> Iterator[str]:
@@ -102,11 +103,11 @@ def _resolution(plan: Plan, arena: ArenaPlan) -> Iterator[str]:
             if part.cue.gated() or wanted.max() > limit_w_m2(light):
                 continue
             given = levels.nearest(wanted)
-            count, error = len(np.unique(given)), float(np.abs(given - wanted).max())
+            count, errors = len(np.unique(given)), np.abs(given - wanted)
             mend = "Turn the driver's dial down and calibrate again, or use a light with more steps."
             if count < FEWEST_LEVELS < len(np.unique(wanted)):
                 yield f"cue.{name} would get only {count} output levels, and needs at least {FEWEST_LEVELS}. {mend}"
-            elif error > WORST_ROUNDING * wanted.max():
+            elif error := errors[errors > part.cue.allowed_error_w_m2(wanted)].max(initial=0):
                 yield f"cue.{name} would be off by {error:.2g} W/m²: the light has too few output levels. {mend}"
 
 

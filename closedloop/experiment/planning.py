@@ -12,12 +12,14 @@ from closedloop.errors import InputError
 from closedloop.experiment.checks import refuse_problems
 from closedloop.experiment.schedule import Turn, read_series, repeats_by_turn
 from closedloop.experiment.stand_in import simulated_rig
+from closedloop.experiment.yoking import Partners
 from closedloop.files.mistakes import checked
 from closedloop.files.toml import with_paths
 from closedloop.loop.plan import ArenaPlan, Plan
 from closedloop.protocol import Animal, Protocol, load_protocol
 from closedloop.rig import Rig, load_rig
 from closedloop.rig.rig import Film
+from closedloop.session.session import counted_in
 from closedloop.stimulus import Manual
 
 ProtocolSource: TypeAlias = Protocol | str | Path
@@ -70,12 +72,14 @@ def assign(plan: Plan, out: Path, condition: Choice, group: Choice, animal: Anim
     ahead = list(itertools.islice(read_series(plan, out, animal).due(), len(every) * 100)) if is_free else []
     if is_free and not ahead and condition is None:
         raise InputError(f"The series {protocol.name} in {out} is complete. For one more run, give --condition.")
-    turns = []
+    is_yoked = any(map(protocol.yoked_to, protocol.condition_names))
+    partners, turns = Partners(plan, counted_in(out) if is_yoked else [], animal), []
+    ahead = partners.possible(ahead)
     for wanted in zip(conditions, groups, strict=True):
         turns.append(turn := _first_match([*ahead, *every], *wanted, protocol, animal))
         if turn in ahead:
             ahead.remove(turn)
-    plan = fill(plan, turns, animal)
+    plan = partners.yoke(fill(plan, turns, animal))
     groups_due = [f"{_where(plan, arena)}The larvae are of the group {arena.group}." for arena in plan.arenas]
     to_confirm = groups_due * bool(protocol.groups and group is None) + list(manual_cues(plan))
     return replace(plan, to_confirm=() if plan.simulated else tuple(to_confirm))

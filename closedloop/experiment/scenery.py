@@ -48,7 +48,7 @@ class Scenery:
                 field, geometry = FIELDS.validate_python(cue), self.rig.geometry(arena["name"])
                 seed, duration_s = arena["seeds"].get(name, 0), self._info["protocol"]["duration_s"]
                 context = Context(duration_s, seed, name, geometry, given_files=self._inputs)
-                found.append(_Played(field, context, field.while_on(1.0, context), bool(field.movie(context)[1])))
+                found.append(_Played(field, context, field.while_on(1.0, context), bool(field.movie(context).rate_hz)))
         return found
 
     def _sample(self, index: int, on: list[tuple[int, float]], start: Pose | None) -> Floats | None:

@@ -2,14 +2,15 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from closedloop.loop.plan import Plan
 from closedloop.protocol import Animal, Protocol
-from closedloop.session.session import counted_in
+from closedloop.session.info import Info
+from closedloop.session.session import Session, counted_in
 from closedloop.stimulus import seeds
 
 COUNTED = ("complete", "left")
@@ -65,20 +66,19 @@ class Series:
                 yield turn
 
 
-def read_series(plan: Plan, out: Path, animal: Animal) -> Series:
-    """Count the dishes in `out` that are of this series: finished, as real as this run, and of no other `animal`."""
+def dishes_done(plan: Plan, sessions: Iterable[Session], animal: Animal) -> Iterator[tuple[Session, Info, bool]]:
+    """Those of this series: finished, as real as this run, and of no other `animal`. With whether it is unchanged."""
     protocol, given = plan.protocol, animal.model_dump(exclude_none=True)
     designs = {condition: plan.design(condition) for condition in protocol.condition_names}
-    done, changed = Counter[Turn](), 0
-    for info in (session.info for session in counted_in(out)):
-        if (info["protocol"]["name"], info["simulated"]) != (protocol.name, plan.simulated):
-            continue
-        for arena in info["arenas"]:
+    for session in sessions:
+        is_alike = (session.info["protocol"]["name"], session.simulated) == (protocol.name, plan.simulated)
+        for arena in session.info["arenas"] if is_alike else ():
             is_other = any(arena["animal"].get(key) not in (None, value) for key, value in given.items())
-            if arena["status"] not in COUNTED or (is_other and not protocol.groups):
-                continue
-            if arena["design"] == designs.get(arena["condition"]):
-                done[Turn(arena["condition"], arena["group"])] += 1
-            else:
-                changed += 1
-    return Series(protocol, done, changed)
+            if arena["status"] in COUNTED and not (is_other and not protocol.groups):
+                yield session, arena, arena["design"] == designs.get(arena["condition"])
+
+
+def read_series(plan: Plan, out: Path, animal: Animal) -> Series:
+    dishes = list(dishes_done(plan, counted_in(out), animal))
+    done = Counter(Turn(arena["condition"], arena["group"]) for _, arena, is_current in dishes if is_current)
+    return Series(plan.protocol, done, len(dishes) - done.total())

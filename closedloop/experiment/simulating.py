@@ -11,6 +11,7 @@ from closedloop.errors import InputError
 from closedloop.experiment.planning import ProtocolSource, as_protocol, checked_plan, fill
 from closedloop.experiment.schedule import order
 from closedloop.experiment.stand_in import simulated_rig
+from closedloop.experiment.yoking import Partners
 from closedloop.files.mistakes import checked
 from closedloop.loop.plan import Plan
 from closedloop.protocol import Animal
@@ -55,15 +56,22 @@ def simulate(
         fill(replace(series, seed=seeds.derive(series.seed, "run", number)), itertools.repeat(turn), Animal())
         for number, turn in enumerate(order(protocol))
     ]
-    name, digits, sessions = dated_name(protocol.name), len(str(len(plans))), []
+    name, digits, sessions = dated_name(protocol.name), len(str(len(plans))), dict[int, Session]()
     workers = joblib.Parallel(max(min(joblib.cpu_count(), len(plans)), 2), return_as="generator")  # never in here
     out = Path(out).expanduser().resolve()
-    jobs = (joblib.delayed(_one)(plan, out, f"{name}_{number:0{digits}}") for number, plan in enumerate(plans, 1))
-    for folder in workers(jobs):
-        sessions.append(Session(folder))
-        if watch:
-            watch(len(sessions), len(plans))
-    return sessions
+    for is_yoked in (False, True):
+        partners = Partners(series, sessions.values(), Animal())
+        wave = {
+            number: partners.yoke(plan)
+            for number, plan in enumerate(plans, 1)
+            if bool(protocol.yoked_to(plan.arenas[0].condition)) == is_yoked
+        }
+        jobs = (joblib.delayed(_one)(plan, out, f"{name}_{number:0{digits}}") for number, plan in wave.items())
+        for number, folder in zip(wave, workers(jobs), strict=True):
+            sessions[number] = Session(folder)
+            if watch:
+                watch(len(sessions), len(plans))
+    return [sessions[number] for number in sorted(sessions)]
 
 
 def _one(plan: Plan, out: Path, folder_name: str) -> Path:

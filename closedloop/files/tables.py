@@ -3,8 +3,8 @@
 import csv
 import io
 import itertools
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,20 @@ class Table:
     def text(self, name: str) -> NDArray[np.object_]:
         cells: NDArray[np.object_] = self.columns[_plain(name)].to_numpy(zero_copy_only=False)
         return cells
+
+    def with_column(self, name: str, cells: Iterable[str]) -> "Table":
+        return replace(self, columns=self.columns | {_plain(name): pa.chunked_array([list(cells)], pa.string())})
+
+    def codes(self, name: str, with_gaps: bool = False) -> tuple[NDArray[np.int32], list[str]]:
+        """Each cell as an index into the words of its column, which is quick for millions. A gap is −1."""
+        cells = self.columns[_plain(name)].combine_chunks().dictionary_encode()
+        codes, words = np.asarray(cells.indices), cells.dictionary.to_pylist()
+        if "" not in words:
+            return codes, words
+        gap = words.index("")
+        if not with_gaps:
+            raise InputError(f"{self.place(int(np.argmax(codes == gap)))}: {name} is empty. Fill it in.")
+        return np.where(codes == gap, -1, codes - (codes > gap)), words[:gap] + words[gap + 1 :]
 
     def numbers(self, name: str, with_gaps: bool = False) -> Floats:
         return parse_numbers(

@@ -58,6 +58,8 @@ class Arena:
         animal = self.pose.animal if self.pose else NOBODY
         self.news += [Event(t_s, t_s, self.index, animal, *said) for said in self.stage.said]
         self.stage.said.clear()
+        if self.stage.is_done:
+            self.end_s = min(self.end_s, t_s)
 
     def _with_last_head(self, pose: Pose) -> Pose:
         """While the head is unknown, each end keeps its last offset from the centroid."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from closedloop.files.inputs import Inputs
 from closedloop.files.source import source_of
@@ -20,12 +20,21 @@ from closedloop.stimulus.cue import SeededCue
 from closedloop.stimulus.mixer import Part
 
 
+class Partner(NamedTuple):
+    """The dish whose light a yoked one replays."""
+
+    session: Path
+    arena: str
+    started: str
+
+
 @dataclass(frozen=True)
 class ArenaPlan:
     name: str
     condition: str
     group: str | None = None
     animal: Animal = field(default_factory=Animal)
+    partner: Partner | None = None
 
 
 @dataclass(frozen=True)
@@ -87,8 +96,9 @@ class Plan:
     def parts(self, arena: ArenaPlan, channel: str, stage: Stage | None = None) -> dict[str, Part]:
         drawn, geometry = self.seeds(arena), self.rig.geometry(arena.name)
         shared = geometry, self.rig.profile_of(arena.name, channel, self.inputs), stage or Stage(), self.inputs
+        partner = arena.partner and arena.partner[:2]
         return {
-            name: Part(cue, Context(self.protocol.duration_s, drawn.get(name, 0), name, *shared))
+            name: Part(cue, Context(self.protocol.duration_s, drawn.get(name, 0), name, *shared, partner))
             for name, cue in self.protocol.played_in(arena.condition).items()
             if self.channel_of(cue, arena) == channel
         }
@@ -156,6 +166,7 @@ class Plan:
             "name": arena.name,
             "condition": arena.condition,
             "group": arena.group,
+            "partner": arena.partner and arena.partner._asdict() | {"session": arena.partner.session.name},
             "design": self.design(arena.condition),
             "status": "running",
             "seeds": self.seeds(arena),

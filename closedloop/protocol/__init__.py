@@ -2,6 +2,6 @@
 
 from closedloop.protocol.library import library_names, load_protocol
 from closedloop.protocol.protocol import Protocol
-from closedloop.protocol.series import Animal, Group, Integration, Schedule
+from closedloop.protocol.series import Animal, Group, Integration, Schedule, Trials
 
-__all__ = ["Animal", "Group", "Integration", "Protocol", "Schedule", "library_names", "load_protocol"]
+__all__ = ["Animal", "Group", "Integration", "Protocol", "Schedule", "Trials", "library_names", "load_protocol"]

@@ -12,9 +12,9 @@ from closedloop.errors import InputError
 from closedloop.files import toml
 from closedloop.files.mistakes import checked
 from closedloop.files.source import source_of
-from closedloop.protocol.series import Group, Integration, Schedule
+from closedloop.protocol.series import Group, Integration, Schedule, Trials
 from closedloop.records import TurnDefinition
-from closedloop.stimulus import AnyCue, Cue, PlayedCue, Script, Temperature
+from closedloop.stimulus import AnyCue, Cue, PlayedCue, Script, Temperature, TimedCue
 from closedloop.stimulus.fields import AnyProfile
 from closedloop.stimulus.script import name_of
 
@@ -41,6 +41,7 @@ class Protocol(Description):
     groups: dict[Name, Group] = Field({}, max_length=100)
     schedule: Schedule = Schedule()
     integration: Integration | None = None
+    trials: Trials | None = None
 
     @property
     def condition_names(self) -> list[str]:
@@ -51,6 +52,10 @@ class Protocol(Description):
 
     def played_in(self, condition: str) -> dict[str, PlayedCue]:
         return {name: cue for name, cue in self.cues_in(condition).items() if isinstance(cue, PlayedCue)}
+
+    def yoked_to(self, condition: str) -> str | None:
+        """The condition whose dishes are its partners."""
+        return next(filter(None, (cue.yoked_to() for cue in self.played_in(condition).values())), None)
 
     def plate_c(self, condition: str) -> tuple[float, float] | None:
         """The left and right ends of the plate. None if no condition has a temperature cue."""
@@ -134,6 +139,22 @@ class Protocol(Description):
                 _expect("cue", name, self.cue, "integration", "cues")
             if self.integration.noise:
                 _expect("cue", self.integration.noise, self.cue, "integration", "noise")
+        return self
+
+    @model_validator(mode="after")
+    def _trials_and_partners_exist(self) -> Self:
+        for condition in self.condition_names:
+            for name, cue in self.played_in(condition).items():
+                if source := cue.yoked_to():
+                    free = [other for other in self.condition_names if not self.yoked_to(other)]
+                    _expect("condition to be yoked to", source, free, "cue", name, "condition")
+                    _expect("second partner, as in", source, [self.yoked_to(condition) or ""], "cue", name, "condition")
+        for key in ("paired", "control") if self.trials else ():
+            _expect("condition", condition := getattr(self.trials, key), self.condition_names, "trials", key)
+            for which in ("cue", "test_cue"):
+                if name := getattr(self.trials, which):
+                    timed = [name for name, cue in self.cues_in(condition).items() if isinstance(cue, TimedCue)]
+                    _expect(f"timed cue in {condition} named", name, timed, "trials", which)
         return self
 
 

@@ -48,6 +48,10 @@ class Larva(Description):
     """W/m² on that paper's ChR2 for each W/m² here. For Chrimson, 100 is an assumption; for ChR2, give 1."""
     fitted: FittedModel | None = None
     """Light sets its turn rate through this, in place of the filter."""
+    learning_rate: NonNegative = 0.0
+    """The logit that each reward adds: to turning the way that it just cast, and to turning at a light that is on."""
+    reward: str = "reward"
+    """The channel whose light a larva that learns takes for a reward, and not for an odor."""
     start_mm: Point | None = None
     """Without it, the larva starts near the centre."""
     start_heading_deg: float | None = None

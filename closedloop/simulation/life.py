@@ -7,6 +7,7 @@ import numpy as np
 
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
 from closedloop.simulation.body import crawl, shape, take_cast
+from closedloop.simulation.learning import logistic, notice_onset
 from closedloop.simulation.senses import saturated, sense
 from closedloop.simulation.state import CASTING, HEAT, LARVA, ODOR, RUNNING, STOPPED, chance, rotation, size
 
@@ -42,10 +43,11 @@ def _run(larva: Record, step_s: float) -> None:
     else:
         turning = larva.turn_rate_hz * math.exp(-larva.gain * larva.liking) * step_s
     draw = chance(larva)
-    if draw < turning:
+    if draw < turning or larva.prompted:
         larva.turns += 1
-        larva.turn_s = larva.t_s
-        _begin_cast(larva, chance(larva) - 0.5)
+        larva.turn_s, larva.prompted = larva.t_s, False
+        larva.first_side = chance(larva) - logistic(-larva.leftward)
+        _begin_cast(larva, larva.first_side)
     elif draw < turning + larva.stop_rate_hz * step_s:
         _enter(larva, STOPPED, 1 + chance(larva))
 
@@ -90,6 +92,8 @@ def advance(larvae: Array, changes: Array, profiles: Array, now_s: float, start_
         for change in changes:
             if change.arena == larva.arena:
                 _live(larva, profiles, min(change.t_s, now_s) - start_s)
+                if larva.learning_rate and change.w_m2 > 0 and larva.light_w_m2[change.channel] == 0:
+                    notice_onset(larva, change.channel)
                 larva.light_w_m2[change.channel] = change.w_m2
         _live(larva, profiles, now_s - start_s)
         shape(larva)

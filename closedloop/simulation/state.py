@@ -29,6 +29,8 @@ LARVA = np.dtype(
         ("offset", float),
         ("floor_hz", float),
         ("top_hz", float),
+        ("learning_rate", float),
+        ("reward_channel", int),
         # Where it lives.
         ("arena", int),
         ("dish_radius_mm", float),
@@ -67,6 +69,10 @@ LARVA = np.dtype(
         ("firing_hz", float),
         ("history", float, 32),  # the light every 0.1 s, with now first
         ("ticks", int),
+        ("leftward", float),  # the log odds of a first cast to the left
+        ("expects", float),  # what it has learnt to add to the log odds of turning at a light
+        ("prompted", bool),  # a light has made it decide to turn
+        ("first_side", float),  # of its last turn
         ("own_rate_hz", float),  # from the neuron or a fitted model, or else 0
     ],
     align=True,

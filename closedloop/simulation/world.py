@@ -59,6 +59,7 @@ class World:
         if model := nature.fitted:
             larva["weights"][: len(model.weights)] = model.weights
             larva["offset"], larva["floor_hz"], larva["top_hz"] = model.offset, model.floor_hz, model.top_hz
+        larva["reward_channel"] = -1
         larva["by_reliability"] = nature.weighs_by == "reliability"
         larva["length_mm"] = length_mm = self.rig.tracking.body_length_mm
         larva["arena"], larva["random"], larva["lasts_s"] = arena, seed, 2.0
@@ -81,6 +82,8 @@ class World:
         larvae["channels"], larvae["odors"], larvae["profile_mm"] = len(dish.profiles), len(odors), diameter_mm
         for index, (channel, profile) in enumerate(dish.profiles.items()):
             sensitivity = self.camera.larva.sensitivity.get(channel, 1.0)
+            if channel == self.camera.larva.reward and self.camera.larva.learning_rate:
+                larvae["reward_channel"], sensitivity = index if dish.has_retinal else -1, 0.0
             larvae["sensitivity"][:, index] = sensitivity if dish.has_retinal else min(sensitivity, 0.0)
             larvae["profile"][:, index] = len(grids) if profile else -1
             if profile:

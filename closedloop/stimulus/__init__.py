@@ -11,6 +11,8 @@ from closedloop.stimulus.fields import (
     Linear,
     Map,
     Mesa,
+    Plume,
+    Puffs,
     Quadrants,
     Volcano,
     Well,
@@ -18,6 +20,7 @@ from closedloop.stimulus.fields import (
 from closedloop.stimulus.flashes import Flashes
 from closedloop.stimulus.kinds import AnyCue
 from closedloop.stimulus.noise import BrownianNoise, MSequence, WhiteNoise
+from closedloop.stimulus.quest import Quest
 from closedloop.stimulus.recorded import Replay, Waveform
 from closedloop.stimulus.script import Script, Tools
 from closedloop.stimulus.surroundings import Manual, Temperature
@@ -27,7 +30,7 @@ from closedloop.stimulus.waves import Pulses, Ramp, Sine, Steady, Steps, Ttl
 
 __all__ = [
     "AnyCue", "BrownianNoise", "Checkerboard", "Context", "Cue", "Exponential", "Flashes", "Gaussian", "HalfPlane",
-    "Hat", "Linear", "MSequence", "Manual", "Map", "Mesa", "PlayedCue", "Pulses", "Quadrants", "Ramp", "Region",
-    "Replay", "Runner", "Script", "Sine", "Steady", "Steps", "Temperature", "TimedCue", "Timeline", "Tools",
-    "Triggered", "Ttl", "Volcano", "Waveform", "Well", "WhiteNoise",
+    "Hat", "Linear", "MSequence", "Manual", "Map", "Mesa", "PlayedCue", "Plume", "Puffs", "Pulses", "Quadrants",
+    "Quest", "Ramp", "Region", "Replay", "Runner", "Script", "Sine", "Steady", "Steps", "Temperature", "TimedCue",
+    "Timeline", "Tools", "Triggered", "Ttl", "Volcano", "Waveform", "Well", "WhiteNoise",
 ]  # fmt: skip

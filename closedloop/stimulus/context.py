@@ -43,6 +43,8 @@ class Stage:
     start_pose: Pose | None = None
     said: list[tuple[str, float, str]] = field(default_factory=list)
     """Events that cues have emitted: name, value and detail. The loop dates and logs them."""
+    is_done: bool = False
+    """A cue sets this, along with an event, to end the arena early and complete."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class Context:
     """The share of the light's level that reaches each point."""
     stage: Stage = field(default_factory=Stage)
     given_files: Files | None = None
+    partner: tuple[Path, str] | None = None
+    """The session and the arena that this one is yoked to."""
 
     @property
     def files(self) -> Files:

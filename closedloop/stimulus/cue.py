@@ -13,6 +13,7 @@ from closedloop.records import INSTANT_S, Event, Floats, Pose
 from closedloop.stimulus.context import Context
 from closedloop.stimulus.timeline import Timeline, steps_in
 
+WORST_ROUNDING = 0.1
 GRADES = 256
 """How many levels stand for a continuous range."""
 Runner: TypeAlias = Callable[[float, Pose | None, Sequence[Event]], tuple[float, float]]
@@ -63,6 +64,10 @@ class PlayedCue(Cue):
         """The levels that the light must be able to tell apart. A continuous range is given as many."""
         return np.unique(self.ceiling(context).levels)
 
+    def allowed_error_w_m2(self, levels: Floats) -> Floats:
+        """By how much the light's steps may miss each of its `levels`."""
+        return np.full(len(levels), WORST_ROUNDING * levels.max())
+
     def shortest_step_s(self, context: Context) -> float:
         """The least time between two of its changes, apart from those that frames cause."""
         return self.while_on(1.0, context).shortest_step_s
@@ -80,20 +85,29 @@ class PlayedCue(Cue):
         """The name of the cue that this one lets through, in place of giving light itself."""
         return None
 
+    def yoked_to(self) -> str | None:
+        """The condition from which it needs a partner."""
+        return None
+
     def length_s(self, duration_s: float) -> float:
         """Of one play."""
         if self.end_s is not None:
             return self.end_s - self.start_s
         return self.repeat_s or duration_s - self.start_s
 
+    def starts_s(self, duration_s: float) -> Floats:
+        plays = (
+            min(math.ceil((duration_s - self.start_s) / self.repeat_s), self.repeats or math.inf)
+            if self.repeat_s
+            else 1
+        )
+        return self.start_s + np.arange(steps_in(plays, 1)) * (self.repeat_s or 0.0)
+
     def scheduled(self, one_play: Timeline, duration_s: float) -> Timeline:
         """`one_play` from each of its starts to each of its ends, and dark between."""
         one_play = one_play.until(self.length_s(duration_s))
-        starts_s = np.array([self.start_s])
-        if self.repeat_s:
-            plays = min(math.ceil((duration_s - self.start_s) / self.repeat_s), self.repeats or math.inf)
-            steps_in(plays, len(one_play.times_s))
-            starts_s = self.start_s + np.arange(max(plays, 1)) * self.repeat_s
+        starts_s = self.starts_s(duration_s)
+        steps_in(len(starts_s), len(one_play.times_s))
         return Timeline((starts_s[:, None] + one_play.times_s).ravel(), np.tile(one_play.levels, len(starts_s)))
 
     def while_on(self, level: float, context: Context) -> Timeline:

@@ -2,21 +2,28 @@
 
 import cmath
 import math
-from collections.abc import Sequence
-from typing import Annotated, ClassVar, Literal, Self
+from collections.abc import Callable, Sequence
+from typing import Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 import pydantic
 
-from closedloop.description import Mistake, NonNegative
+from closedloop.description import Mistake, NonNegative, Positive
 from closedloop.records import BodyPoint, Event, Floats, Pose, Quality, point_getter
-from closedloop.stimulus import maps, shapes
+from closedloop.stimulus import maps, plumes, shapes
 from closedloop.stimulus.context import Context, Surface
-from closedloop.stimulus.cue import GRADES, PlayedCue, Runner
+from closedloop.stimulus.cue import GRADES, PlayedCue, Runner, SeededCue
 from closedloop.stimulus.timeline import Timeline
 
 _LOST = int(Quality.LOST)
 DIMMEST_PROFILE = 1e-9
+
+
+class Movie(NamedTuple):
+    frame: Callable[[int], Surface]
+    """About the centre."""
+    rate_hz: float
+    """0 for a still field."""
 
 
 class Field(shapes.Shape, PlayedCue):
@@ -45,14 +52,18 @@ class Field(shapes.Shape, PlayedCue):
     def turns_with_start(self) -> bool:
         return True
 
-    def movie(self, context: Context) -> tuple[list[Surface], float]:
-        """Its frames about the centre, and their rate. A still field has one, at a rate of 0."""
-        return [self.about_center(context)], 0.0
+    def movie(self, context: Context) -> Movie:
+        still = self.about_center(context)
+        return Movie(lambda frame: still, 0.0)
+
+    def shortest_step_s(self, context: Context) -> float:
+        rate_hz = self.movie(context).rate_hz
+        return min(1 / rate_hz if rate_hz else math.inf, super().shortest_step_s(context))
 
     def w_m2(self, context: Context, start: Pose | None = None, t_s: float = 0.0) -> Surface:
         """What the animal is meant to get. One that is placed by a `start`, and is given none, is in its frame."""
         (frames, rate_hz), rise = self.movie(context), self.peak_w_m2 - self.baseline_w_m2
-        about = frames[int(max(t_s - self.start_s, 0) * rate_hz) % len(frames)]
+        about = frames(int(max(t_s - self.start_s, 0) * rate_hz))
         origin, turn = self.placement(start) if start and self.needs_start_pose() else (complex(*self.center_mm), 1)
 
         def surface(x: float, y: float) -> float:
@@ -65,7 +76,7 @@ class Field(shapes.Shape, PlayedCue):
         (frames, rate_hz), point_of, profile = self.movie(context), point_getter(self.at), context.profile
         baseline, rise, center = self.baseline_w_m2, self.peak_w_m2 - self.baseline_w_m2, complex(*self.center_mm)
         origin, turn, is_placed = center, 1 + 0j, not self.needs_start_pose()
-        surface, level, next_s = frames[0], 0.0, math.inf
+        surface, level, next_s = frames(0), 0.0, math.inf
 
         def run(t_s: float, pose: Pose | None, events: Sequence[Event]) -> tuple[float, float]:
             nonlocal origin, turn, is_placed, surface, level, next_s
@@ -75,7 +86,7 @@ class Field(shapes.Shape, PlayedCue):
                 (origin, turn), is_placed = self.placement(context.stage.start_pose or pose), True
             if rate_hz:
                 frame = int((t_s - self.start_s) * rate_hz)
-                surface, next_s = frames[frame % len(frames)], self.start_s + (frame + 1) / rate_hz
+                surface, next_s = frames(frame), self.start_s + (frame + 1) / rate_hz
             x_mm, y_mm = point_of(pose)
             local = (complex(x_mm, y_mm) - origin) * turn
             level = baseline + rise * surface(local.real, local.imag)
@@ -92,9 +103,9 @@ class Field(shapes.Shape, PlayedCue):
         return complex(start.centroid_x_mm, start.centroid_y_mm) + complex(*self.center_mm) * ahead, ahead.conjugate()
 
     def ceiling(self, context: Context) -> Timeline:
-        (frames, _), most = self.movie(context), self.peak_w_m2
+        moves, most = self.movie(context).rate_hz > 0, self.peak_w_m2
         if context.profile:
-            could_be_anywhere = self.needs_start_pose() or len(frames) > 1
+            could_be_anywhere = self.needs_start_pose() or moves
             wanted = most if could_be_anywhere else context.geometry.sample(self.w_m2(context))
             most = float(np.nanmax(wanted / np.maximum(context.geometry.sample(context.profile), DIMMEST_PROFILE)))
         return self.while_on(most, context)
@@ -152,20 +163,32 @@ class Map(maps.Map, Field):
     def turns_with_start(self) -> bool:
         return len(self.pivr_start()) != 2
 
-    def movie(self, context: Context) -> tuple[list[Surface], float]:
+    def movie(self, context: Context) -> Movie:
         frames = self.frames(context)
-        return frames, self.frames_hz() if len(frames) > 1 else 0.0
+        return Movie(lambda frame: frames[frame % len(frames)], self.frames_hz() if len(frames) > 1 else 0.0)
 
     def levels(self, context: Context) -> Floats:
         return self.baseline_w_m2 + (self.peak_w_m2 - self.baseline_w_m2) * self.shares(context)
 
-    def shortest_step_s(self, context: Context) -> float:
-        rate_hz = self.movie(context)[1]
-        return min(1 / rate_hz if rate_hz else math.inf, super().shortest_step_s(context))
+
+class Plume(plumes.Plume, Field):
+    __doc__ = plumes.Plume.__doc__
 
 
+class Puffs(plumes.Puffs, Field, SeededCue):
+    __doc__ = plumes.Puffs.__doc__
+
+    update_hz: Positive = 50.0
+    """The puffs move this many times a second, whatever the camera's rate."""
+
+    def movie(self, context: Context) -> Movie:
+        at, rate_hz = self.in_time(context), self.update_hz
+        return Movie(lambda frame: at(frame / rate_hz), rate_hz)
+
+
+Radial = Gaussian | Exponential | Volcano | Well | Mesa | Hat
 AnyField = Annotated[
-    Gaussian | Exponential | Linear | Volcano | Well | Mesa | Hat | HalfPlane | Quadrants | Checkerboard | Map,
+    Radial | Linear | HalfPlane | Quadrants | Checkerboard | Plume | Puffs | Map,
     pydantic.Field(discriminator="shape"),
 ]
 FIELDS: pydantic.TypeAdapter[Field] = pydantic.TypeAdapter(AnyField, config=pydantic.ConfigDict(defer_build=True))

@@ -52,33 +52,48 @@ class Replay(TimedCue):
     """The light that an earlier session sent, whatever this animal does: the yoked control."""
 
     kind: Literal["replay"] = "replay"
-    session: Path
+    session: Path | None = None
     """Its folder."""
+    condition: Name | None = None
+    """In place of a session: each run is given the oldest dish of this condition that has no partner yet."""
     arena: Name | None = None
     """Which of its arenas, if it has several."""
     source_channel: Name | None = None
     """Which of its lights, if it has several. By default, the one named as this cue's channel."""
 
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.session is None) == (self.condition is None):
+            raise Mistake("give either session or condition", "session")
+        return self
+
+    def yoked_to(self) -> str | None:
+        return self.condition
+
     def pattern(self, length_s: float, context: Context) -> Timeline:
+        """Dark, while it has not been given its partner."""
+        session, name = (self.session, self.arena) if self.session else context.partner or (None, None)
+        if session is None:
+            return Timeline.steady(0.0)
         try:
-            info = json.loads(context.files.text(self.session / "session.json"))
+            info = json.loads(context.files.text(session / "session.json"))
             arenas = {arena["name"]: arena for arena in info["arenas"]}
         except (json.JSONDecodeError, KeyError, TypeError) as error:
-            raise InputError(f"{self.session} is not a readable session ({error})") from error
-        arena = arenas[self._choose("arena", self.arena, list(arenas))]
+            raise InputError(f"{session} is not a readable session ({error})") from error
+        arena = arenas[_choose(session, "arena", name, list(arenas))]
         if arena["status"] not in ("complete", "left"):
-            raise InputError(f"{self.session} is {arena['status']}, so its light is not that of a whole run")
+            raise InputError(f"{session} is {arena['status']}, so its light is not that of a whole run")
         channels = list(arena["channels"])
-        channel = self._choose(
-            "source_channel", self.source_channel or (channels[1:] and self.channel) or None, channels
-        )
-        table = context.files.table(self.session / "light.csv", ["arena", "channel", "sent_s", "w_m2"])
+        channel = self.source_channel or (channels[1:] and self.channel) or None
+        channel = _choose(session, "source_channel", channel, channels)
+        table = context.files.table(session / "light.csv", ["arena", "channel", "sent_s", "w_m2"])
         rows = (table.text("arena") == arena["name"]) & (table.text("channel") == channel)
         return Timeline(np.maximum(table.numbers("sent_s")[rows] - arena["start_s"], 0), table.numbers("w_m2")[rows])
 
-    def _choose(self, key: str, chosen: str | None, present: list[str]) -> str:
-        if chosen is None and len(present) == 1:
-            return present[0]
-        if chosen is None or chosen not in present:
-            raise InputError(f"{key} must name one of those in {self.session}. {suggestion(chosen, present)}")
-        return chosen
+
+def _choose(session: Path, key: str, chosen: str | None, present: list[str]) -> str:
+    if chosen is None and len(present) == 1:
+        return present[0]
+    if chosen is None or chosen not in present:
+        raise InputError(f"{key} must name one of those in {session}. {suggestion(chosen, present)}")
+    return chosen

@@ -47,7 +47,8 @@ class Triggered(SeededCue):
     """Plays a timed cue when the animal does something, from the frame that shows it. It logs `trigger` or `sham`."""
 
     kind: Literal["triggered"] = "triggered"
-    on: Literal["enter", "leave", "turn", "cast", "cast_left", "cast_right", "run"]
+    on: Literal["enter", "leave", "turn", "turn_left", "turn_right", "cast", "cast_left", "cast_right", "run"]
+    """A turn's side is that of its first cast."""
     play: Annotated[TimedKinds, Field(discriminator="kind")]
     """A timed cue with an end_s. Its times count from the trigger and its delay."""
     region: Region | None = None
@@ -72,6 +73,8 @@ class Triggered(SeededCue):
             raise Mistake('on = "run" needs run_s, and nothing else takes it', "run_s")
         if self.play.end_s is None or (self.play.repeat_s and not self.play.repeats):
             raise Mistake("it must end: give end_s, and repeats if it has repeat_s", "play")
+        if self.play.yoked_to():
+            raise Mistake("a trigger cannot play a partner's light", "play")
         if self.play.channel or self.play.gated():
             raise Mistake("it takes its channel from the trigger, and cannot gate", "play")
         return self
@@ -105,6 +108,9 @@ class Triggered(SeededCue):
             return _crossing(self.region, self.at, inward=self.on == "enter")
         if self.run_s is not None:
             return _long_run(self.run_s)
+        if self.on.startswith("turn_"):
+            both = {"turn", self.on.replace("turn", "cast")}
+            return lambda pose, events: bool(events) and both <= {event.event for event in events}
         names = EVENTS.get(self.on, (self.on,))
         return lambda pose, events: bool(events) and any(event.event in names for event in events)
 

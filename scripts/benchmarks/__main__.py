@@ -20,6 +20,7 @@ NAMES = [
     "recordings",
     "board",
     "statistics",
+    "papers",
     "analysis",
     "soak",
 ]

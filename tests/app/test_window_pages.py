@@ -140,3 +140,12 @@ def test_review_lays_the_track_on_the_filmed_larva(sit_down, write, tmp_path, vi
         image, bodies, _ = player.camera.glimpse
         rows, columns = np.nonzero(image > 125)
         assert abs(complex(columns.mean(), rows.mean()) - bodies["midline_px"].mean()) < 3
+
+
+def test_a_search_for_a_threshold_draws_its_curve(sit_down, write):
+    quest = "kind = 'quest'\nlow_w_m2 = 0.1\nhigh_w_m2 = 5\nwindow_s = 0.5\nevery_s = 1.5\nrun_s = 0.2\n"
+    operator = sit_down(protocol=write("q.toml", f"name = 'q'\nduration_s = 99\n[cue.q]\n{quest}"), page=2)
+    operator.start()
+    plot = operator.run.live.threshold
+    operator.wait(lambda: "Threshold" in plot.getPlotItem().titleLabel.text)
+    assert plot.isVisible()

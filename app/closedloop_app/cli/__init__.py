@@ -6,7 +6,19 @@ import sys
 import typer
 
 from closedloop.errors import InputError, RunFailed
-from closedloop_app.cli import analyze, calibrate, check, demo, doctor, exchange, rescore, run, simulate, track
+from closedloop_app.cli import (
+    analyze,
+    analyze_sequences,
+    calibrate,
+    check,
+    demo,
+    doctor,
+    exchange,
+    rescore,
+    run,
+    simulate,
+    track,
+)
 from closedloop_app.cli.terminal import complain
 
 app = typer.Typer(
@@ -21,6 +33,8 @@ app.command()(run.run)
 app.command()(simulate.simulate)
 app.command()(track.track)
 app.command()(rescore.rescore)
+for analysis in ("crossings", "learning", "thresholds", "syntax"):
+    analyze.app.command()(getattr(analyze_sequences, analysis))
 app.add_typer(analyze.app, name="analyze")
 app.command()(analyze.report)
 app.command("import")(exchange.import_tracks)

@@ -22,16 +22,16 @@ Rescore = Annotated[
 ]
 
 
-def _load(sessions: list[Path], unfinished: bool, turns: Rescore = None) -> "Study":
+def load(sessions: list[Path], unfinished: bool, turns: Rescore = None) -> "Study":
     from closedloop.analysis.dishes import load_study
 
     return load_study(sessions, unfinished, turns)
 
 
-def _publish(result: "Result", out: Path) -> Path:
-    from closedloop.analysis.figures import publish
+def publish(result: "Result", out: Path) -> Path:
+    from closedloop.analysis.figures import publish as write
 
-    written = publish(result, out)
+    written = write(result, out)
     for note in result.notes:
         say(note)
     say(f"Wrote {', '.join(path.name for path in written)} in {written[0].parent}")
@@ -63,10 +63,10 @@ def tta(
 
     window = Window(before_s=before_s, after_s=after_s, step_s=step_s)
     if sessions and not (stimulus or events):
-        study = _load(sessions, unfinished, turns)
-        _publish(tta(study, window, signal, of=of, event=event, split=split, covariance=covariance), out)
+        study = load(sessions, unfinished, turns)
+        publish(tta(study, window, signal, of=of, event=event, split=split, covariance=covariance), out)
     elif stimulus and events and not (sessions or split or covariance or turns) and (of, event) == ("light", "turn"):
-        _publish(from_tables(stimulus, events, window, signal or "level"), out)
+        publish(from_tables(stimulus, events, window, signal or "level"), out)
     else:
         raise InputError("Give either sessions, or both --stimulus and --events with only a signal and a window.")
 
@@ -85,7 +85,7 @@ def response(
     """Turn rate and speed around the light's steps and pulses."""
     from closedloop.analysis.response import response
 
-    _publish(response(_load(sessions, unfinished, turns), align, before_s, after_s, bin_s), out)
+    publish(response(load(sessions, unfinished, turns), align, before_s, after_s, bin_s), out)
 
 
 @app.command()
@@ -100,8 +100,8 @@ def ln(
     from closedloop.analysis.ln import ln, model_of
     from closedloop.files import toml
 
-    result = ln(_load(sessions, unfinished, turns), neuron_scale)
-    folder = _publish(result, out)
+    result = ln(load(sessions, unfinished, turns), neuron_scale)
+    folder = publish(result, out)
     for row in range(len(result.tables["ln-sigmoid"])):
         toml.save(model_of(result, row).model_dump(mode="json"), folder / f"ln-model-{row + 1}.toml")
     say("Each row of ln-sigmoid.csv has a model there, for `closedloop simulate --model`.")
@@ -117,7 +117,7 @@ def preference(
     """The preference index over time."""
     from closedloop.analysis.preference import preference
 
-    _publish(preference(_load(sessions, unfinished), preferred_deg), out)
+    publish(preference(load(sessions, unfinished), preferred_deg), out)
 
 
 @app.command()
@@ -134,8 +134,8 @@ def integration(
 
     if bool(sessions) == bool(counts):
         raise InputError("Give either sessions or --counts.")
-    _publish(
-        from_counts(counts, at_s, rule) if counts else integration(_load(sessions or [], unfinished), at_s, rule), out
+    publish(
+        from_counts(counts, at_s, rule) if counts else integration(load(sessions or [], unfinished), at_s, rule), out
     )
 
 
@@ -150,7 +150,7 @@ def navigation(
     """Paths, and turns and runs by their bearing to the source."""
     from closedloop.analysis.navigation import navigation
 
-    _publish(navigation(_load(sessions, unfinished, turns), source_mm), out)
+    publish(navigation(load(sessions, unfinished, turns), source_mm), out)
 
 
 def report(
@@ -162,4 +162,4 @@ def report(
     """One page about sessions: their quality, the analyses that fit them, and the methods."""
     from closedloop.analysis.report import report
 
-    say(f"Wrote {report(_load(sessions, unfinished, turns), out)}")
+    say(f"Wrote {report(load(sessions, unfinished, turns), out)}")

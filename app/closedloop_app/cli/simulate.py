@@ -19,6 +19,7 @@ def simulate(
     weighs_by: Annotated[Literal["reliability", "fixed"], typer.Option(help="How cues combine.")] = "reliability",
     neuron: Annotated[bool, typer.Option("--neuron", help="Turn by the sensory neuron of Schulze et al.")] = False,
     neuron_scale: Annotated[float, typer.Option(min=1e-9, help="Its W/m² for each of ours: 1 for ChR2.")] = 100.0,
+    learning_rate: Annotated[float, typer.Option(min=0, help="The logit that each reward adds.")] = 0.0,
     model: Annotated[Path | None, typer.Option(help="Turn by a model that `analyze ln` wrote.")] = None,
 ) -> None:
     """Run a protocol's whole series on virtual larvae, without drawing frames."""
@@ -29,6 +30,7 @@ def simulate(
     larva = closedloop.Larva(
         weighs_by=weighs_by,
         neuron=neuron,
+        learning_rate=learning_rate,
         neuron_scale=neuron_scale,
         fitted=toml.load(FittedModel, model) if model else None,
     )

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PyQt5.QtWidgets import QWidget
+from PyQt5.QtWidgets import QStackedWidget, QWidget
 
 from closedloop.experiment.scenery import Scenery
 from closedloop.loop.caller import Run
@@ -12,7 +12,7 @@ from closedloop.session.cohort import kinds_in
 from closedloop_app.gui.camera_view import CameraView
 from closedloop_app.gui.controls import column, label, panel, row, split, tipped
 from closedloop_app.gui.recent import Recent, trails
-from closedloop_app.gui.summaries import AveragePlot, PreferencePlot
+from closedloop_app.gui.summaries import AveragePlot, PreferencePlot, ThresholdPlot
 from closedloop_app.gui.traces import HIDDEN, Traces
 
 READOUTS = {
@@ -39,8 +39,10 @@ class LiveView(QWidget):
         strip = row(*((column(label(name, "dim"), value), 1) for name, value in self.readouts.items()))
         below = split("run-small", (self.close_up, 4), (self.preference, 6))
         pictures = split("run-pictures", (self.camera, 7), (below, 3), down=True)
-        self.results = split("run-results", (self.average, 1))
-        plots = split("run-plots", (self.traces, 13), (self.results, 7), down=True)
+        self.threshold, self._results = ThresholdPlot(), QStackedWidget()
+        for plot in (self.average, self.threshold):
+            self._results.addWidget(plot)
+        plots = split("run-plots", (self.traces, 13), (self._results, 7), down=True)
         panel(column(strip, (split("run-live", (pictures, 9), (plots, 10)), 1)), self)
         self.chosen: int | None = None
         """The animal that the close-up and the traces are of."""
@@ -57,7 +59,7 @@ class LiveView(QWidget):
         self._plan, info = plan, plan.describe()
         self._scenery, self._kinds, self._arenas = Scenery(info, plan.inputs), kinds_in(info), info["arenas"]
         self._preferred_deg = plan.protocol.integration.preferred_deg if plan.protocol.integration else 0.0
-        self._recent, self._arena = Recent(len(plan.arenas), self._preferred_deg), 0
+        self._recent, self._arena = Recent(plan, self._preferred_deg), 0
         for view in (self.camera, self.close_up):
             view.set_rig(plan.rig)
 
@@ -101,7 +103,11 @@ class LiveView(QWidget):
     def draw_results(self, run: Run) -> None:
         """Of the chosen larva's condition and group."""
         progress, here = run.progress(), self._plan.arenas[self._arena]
-        averages = run.averages()
+        self._recent.take(run)
+        search, averages = None if self._plan.blind else self._recent.searches.get(self._arena), run.averages()
+        self._results.setCurrentWidget(self.threshold if search else self.average)
+        if search:
+            self.threshold.show_search(search)
         kinds = [kind for (arena, _), kind in self._kinds.items() if arena == here.name and kind in averages]
         if kinds and not self._plan.blind:
             kind = max(kinds, key=lambda kind: np.ptp(np.nan_to_num(averages[kind].curve[1])))

@@ -7,7 +7,9 @@ import numpy as np
 
 from closedloop.averaging.halves import is_preferred
 from closedloop.loop.caller import Run
+from closedloop.loop.plan import Plan
 from closedloop.records import EVENT, LIGHT, TRACK, Floats, Pose, Quality, Rows
+from closedloop.stimulus import Quest
 
 KEPT_S, TRACK_HZ = 60.0, 15
 TRAIL_POINTS, MOST_COUNTS = 3000, 1000
@@ -22,13 +24,36 @@ def trails(tracks: Any) -> Iterator[tuple[Any, Any]]:
         yield own["arena"][0], own["centroid_x_mm"] + 1j * own["centroid_y_mm"]
 
 
+class Search:
+    """A quest cue's progress, followed from its events."""
+
+    def __init__(self, name: str, cue: Quest) -> None:
+        self._name, self.posterior, self._level = name, cue.posterior(), 0
+        self.pulses, self.responses = np.zeros((2, len(self.posterior.levels)), int)
+
+    def take(self, events: Rows) -> None:
+        for event, value in events[events["detail"] == self._name][["event", "value"]].tolist():
+            if event == "probe":
+                self._level = int(abs(self.posterior.levels - value).argmin())
+            elif event == "response" and value in (0, 1):
+                self.posterior.update(self.posterior.levels[self._level], value == 1)
+                self.pulses[self._level] += 1
+                self.responses[self._level] += value == 1
+
+
 class Recent:
-    def __init__(self, arenas: int, preferred_deg: float) -> None:
+    def __init__(self, plan: Plan, preferred_deg: float) -> None:
+        self.searches = {
+            index: Search(name, cue)
+            for index, arena in enumerate(plan.arenas)
+            for name, cue in plan.protocol.cues_in(arena.condition).items()
+            if isinstance(cue, Quest)
+        }
         self.tracks, self.turns, self._light = np.empty(0, TRACK), np.empty(0, EVENT), np.empty(0, LIGHT)
         self.starts: dict[int, Pose] = {}
         """The first whole pose in each arena."""
         self.now_s = self.fps = 0.0
-        self._arenas, self._preferred_deg, self._frames_s = arenas, preferred_deg, np.empty(0)
+        self._arenas, self._preferred_deg, self._frames_s = len(plan.arenas), preferred_deg, np.empty(0)
         self._counts: list[tuple[float, Rows, Rows]] = []
         self._count_s = 0.5
 
@@ -40,6 +65,8 @@ class Recent:
         self._take_tracks(run.new_rows("tracks"))
         events, light = run.new_rows("events"), np.concatenate([self._light, run.new_rows("light")])
         self.turns = self._lately(np.concatenate([self.turns, events[events["event"] == "turn"]]))
+        for arena, search in self.searches.items():
+            search.take(events[events["arena"] == arena])
         old = light[light["t_s"] <= self.now_s - KEPT_S][::-1]
         held = old[np.unique(old["arena"] * 1000 + old["channel"], return_index=True)[1]]
         self._light = np.concatenate([held, self._lately(light)])

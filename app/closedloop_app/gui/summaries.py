@@ -1,4 +1,4 @@
-"""The two results that grow while a run goes on: the turn-triggered average, and the preference index."""
+"""The results that grow while a run goes on: the turn-triggered average, the preference index, and a threshold."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -8,6 +8,7 @@ from closedloop.loop.caller import LiveAverage
 from closedloop.records import Floats
 from closedloop_app.gui import theme
 from closedloop_app.gui.plots import Caption, curve, draw, entitle, styled
+from closedloop_app.gui.recent import Search
 
 NAMES = {"level": "Light (W/m²)", "derivative": "Change (W/m² per s)"}
 
@@ -69,3 +70,36 @@ class PreferencePlot(pg.PlotWidget):  # type: ignore[misc]
         draw(self._line, times_s, index)
         self._chance.setVisible(bool(len(index)))
         self._caption.set("" if len(index) else "It begins with the run")
+
+
+class ThresholdPlot(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self._plot = plot = styled(self.getPlotItem(), "Pulse (W/m²)", "Chance of a response", "Psychometric curve")
+        plot.setYRange(0, 1, padding=0.06)
+        self._band = pg.LinearRegionItem(movable=False, brush=pg.mkBrush(theme.RED + "30"), pen=pg.mkPen(None))
+        self._points = pg.ScatterPlotItem(pen=None, brush=theme.YELLOW)
+        for item in (self._band, self._points):
+            plot.addItem(item)
+        self._line, self._caption = curve(plot, theme.RED, width=2), Caption(plot.getViewBox())
+        self.setToolTip("The band is the threshold's 95% interval. A larger dot stands for more pulses.")
+
+    def show_search(self, search: Search) -> None:
+        for item in (self._band, self._points, self._line):
+            item.setVisible(bool(search.pulses.any()))
+        self._caption.set("" if search.pulses.any() else "Waiting for the first pulse")
+        if not search.pulses.any():
+            entitle(self._plot, "Psychometric curve")
+            self._plot.getAxis("bottom").setTicks([[]])
+        else:
+            found, logs, pulses = search.posterior.estimate(), np.log10(search.posterior.levels[1:]), search.pulses[1:]
+            draw(self._line, logs, search.posterior.curve()[1:])
+            shares = search.responses[1:][pulses > 0] / pulses[pulses > 0]
+            self._points.setData(logs[pulses > 0], shares, size=3 + 2 * np.sqrt(pulses[pulses > 0]).clip(max=6))
+            self._band.setRegion(np.log10([found.low_w_m2, found.high_w_m2]))
+            self._plot.setXRange(logs[0], logs[-1])
+            self._plot.getAxis("bottom").setTicks([[(log, f"{10**log:.2g}") for log in logs[::4]]])
+            entitle(
+                self._plot,
+                "Threshold {:.2g} W/m² ({:.2g} to {:.2g}), ".format(*found) + f"from {search.pulses.sum()} pulses",
+            )

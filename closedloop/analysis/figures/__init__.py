@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from closedloop.analysis.dishes import Result
-from closedloop.analysis.figures import averages, choices, models, paths
+from closedloop.analysis.figures import averages, choices, models, paths, sequences, trials
 from closedloop.analysis.figures.style import save, styled
 from closedloop.session.columns import write_frame
 from closedloop.session.outputs import output_folder
@@ -20,6 +20,10 @@ DRAWERS = {
     "integration": choices.integration,
     "navigation-paths": paths.paths,
     "navigation-bearing": paths.bearings,
+    "crossings-heading": sequences.crossings,
+    "syntax-states": sequences.syntax,
+    "learning-curves": trials.learning,
+    "thresholds-curves": trials.thresholds,
 }
 
 

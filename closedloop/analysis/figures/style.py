@@ -12,7 +12,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 RED, BLUE, GREEN, INK = "#D55E00", "#0072B2", "#009E73", "#222222"
-"""From Okabe and Ito's colour-blind-safe set."""
+COLOURS = (RED, BLUE, GREEN, "#CC79A7", "#E69F00", "#56B4E9", INK)
+"""Okabe and Ito's colour-blind-safe set."""
 COLUMN_IN, PAGE_IN, ROW_IN = 89 / 25.4, 183 / 25.4, 2.1
 STYLE: Any = {
     "font.size": 7, "axes.titlesize": 7, "legend.fontsize": 6, "legend.frameon": False, "lines.linewidth": 1,

@@ -61,7 +61,11 @@ def test_it_counts_animals_and_bench_hours():
 def test_every_library_protocol_passes_and_runs_on_the_simulated_rig(name, tmp_path):
     result = closedloop.check(name, out=tmp_path)
     assert len(result.figure().axes) >= 2 * len(result.plan.protocol.cue)
-    short = result.plan.protocol.vary({"duration_s": 8})
-    session = closedloop.run(short, short.condition_names[-1], out=tmp_path, seed=1, fast=True)
+    short = result.plan.protocol
+    if any(getattr(cue, "start_s", 0) > 8 for cue in short.cue.values()):
+        session = closedloop.simulate(short, 1, 1, tmp_path, fps=3)[0]
+    else:
+        short = short.vary({"duration_s": 8})
+        session = closedloop.run(short, short.condition_names[-1], out=tmp_path, seed=1, fast=True)
     assert session.status == "complete" and session.light["w_m2"].max() > 0
     assert session.tracks["animal"].nunique() >= (short.animals or 1)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from closedloop.analysis.report import report as report
     from closedloop.analysis.rescoring import rescore as rescore
     from closedloop.analysis.senses import sensed as sensed
+    from closedloop.batch import cluster as cluster
     from closedloop.errors import InputError as InputError
     from closedloop.errors import RunFailed as RunFailed
     from closedloop.experiment.checking import check as check
@@ -35,6 +36,7 @@ _HOMES = {
     "Session": "session.session",
     "Tracker": "tracking",
     "check": "experiment.checking",
+    "cluster": "batch",
     "import_tracks": "experiment.importing",
     "load_protocol": "protocol",
     "load_rig": "rig",

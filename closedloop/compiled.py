@@ -47,10 +47,6 @@ def entry(*argument_types: Any) -> Callable[[F], F]:
     return compile_now
 
 
-def row_of(dtype: Any) -> Any:
-    return numba.from_dtype(dtype)
-
-
 def rows_of(dtype: Any) -> Any:
     return numba.from_dtype(dtype)[::1]
 

@@ -1,7 +1,7 @@
 """How animals turn when they cross a plume."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from closedloop.analysis import surges
-from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, gathered, held, load_study
+from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, by_cohort, gathered, held
 from closedloop.analysis.encounters import Crossings, Settings, Trajectory, downwind, find_crossings
 from closedloop.analysis.landscape import placement
 from closedloop.errors import InputError
@@ -24,14 +24,22 @@ NOTHING = "There is no crossing to analyse."
 
 def crossings(sessions: Sources | Study, references: bool = False, **settings: Any) -> Result:
     """For each cohort with a plume. The concentration is the light that was sent. It takes the keys of `Settings`."""
-    study, tables, chosen = load_study(sessions), Tables(list), checked(Settings, LARVA | settings)
-    notes = list(study.notes)
-    for cohort, dishes in study.cohorts.items():
-        if paths := [path for dish in dishes for path in _trajectories(dish)]:
-            _analyse(find_crossings(paths, chosen), study.labels(cohort), references, tables, notes)
-        else:
-            notes.append(f"{study.labels(cohort)['cohort']} has no field of the shape plume or puffs.")
-    return _finish(tables, notes, references)
+    part = partial(_cohort, checked(Settings, LARVA | settings), searchers() if references else {})
+    return _finish(*by_cohort(sessions, part), references)
+
+
+def _cohort(
+    settings: Settings,
+    references: dict[str, Crossings],
+    dishes: list[Dish],
+    labels: dict[str, Any],
+    tables: Tables,
+    notes: list[str],
+) -> None:
+    if paths := [path for dish in dishes for path in _trajectories(dish)]:
+        _analyse(find_crossings(paths, settings), labels, references, tables, notes)
+    else:
+        notes.append(f"{labels['cohort']} has no field of the shape plume or puffs.")
 
 
 def from_tracks(tracks: str | Path, wind_deg: float = 0.0, references: bool = False, **settings: Any) -> Result:
@@ -51,7 +59,8 @@ def from_tracks(tracks: str | Path, wind_deg: float = 0.0, references: bool = Fa
                 f"{table.place(twice[0])}: {names[animal]} has this time twice. Name each trajectory apart."
             )
         paths.append(Trajectory(names[animal], times_s[rows], places_mm[rows], concentrations[rows]))
-    _analyse(find_crossings(paths, checked(Settings, settings)), {"cohort": table.path.name}, references, tables, notes)
+    found = find_crossings(paths, checked(Settings, settings))
+    _analyse(found, {"cohort": table.path.name}, searchers() if references else {}, tables, notes)
     return _finish(tables, notes, references)
 
 
@@ -78,11 +87,13 @@ def searchers(seed: int = 0) -> dict[str, Crossings]:
 
 def _finish(tables: Tables, notes: list[str], references: bool) -> Result:
     for name, found in searchers().items() if references and tables else ():
-        _analyse(found, {"cohort": f"{name} searcher", "simulated": True}, False, tables, notes)
+        _analyse(found, {"cohort": f"{name} searcher", "simulated": True}, {}, tables, notes)
     return gathered(tables, notes, NOTHING)
 
 
-def _analyse(found: Crossings, labels: dict[str, Any], references: bool, tables: Tables, notes: list[str]) -> None:
+def _analyse(
+    found: Crossings, labels: dict[str, Any], references: dict[str, Crossings], tables: Tables, notes: list[str]
+) -> None:
     name, counts = (
         labels["cohort"],
         {"crossings": len(found.table), "trajectories": found.table["trajectory"].nunique()},
@@ -98,7 +109,7 @@ def _analyse(found: Crossings, labels: dict[str, Any], references: bool, tables:
             f"{name}: there are too few trajectories for {'early against late' if 'f' in tests else 'the tests'}."
         )
     if references and history:
-        tests["surge_cast_share"] = surges.surge_cast_share(found, searchers()["surge-cast"], searchers()["infotaxis"])
+        tests["surge_cast_share"] = surges.surge_cast_share(found, references["surge-cast"], references["infotaxis"])
     labels = {key: value for key, value in labels.items() if key not in ("dishes", "turns")}
     tables["crossings"].append(found.table.assign(cohort=name))
     tables["crossings-heading"].append(surges.by_lag(found).assign(**labels))

@@ -1,8 +1,9 @@
 """Sessions as dishes, and which dishes belong together."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,12 +11,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from closedloop.batch import attempt, each
 from closedloop.errors import InputError
-from closedloop.records import Floats, Rows, TurnDefinition
+from closedloop.records import INSTANT_S, Floats, Rows, TurnDefinition
 from closedloop.session import columns
 from closedloop.session.cohort import Cohort, cohort_of, sequence_of
 from closedloop.session.info import cues_in
-from closedloop.session.session import Session, find_sessions, that_count
+from closedloop.session.session import Session, find_folders, that_count
 
 Sources = Iterable[Session | str | Path]
 MEASURES = ["centroid_x_mm", "centroid_y_mm", "head_x_mm", "head_y_mm", "heading_deg", "bend_deg", "speed_mm_s"]
@@ -60,15 +62,22 @@ def load_study(sources: Sources | Study, unfinished: bool = False, turns: TurnDe
     if isinstance(sources, Study):
         return sources
     given = [sources] if isinstance(sources, str | Path | Session) else list(sources)
-    sessions = [source for source in given if isinstance(source, Session)]
-    sessions += find_sessions(source for source in given if not isinstance(source, Session))
-    cohorts, (sessions, notes) = defaultdict(list), that_count(sessions, unfinished)
-    for session in sessions:
-        for dish in _dishes(session, turns, notes):
+    found = [source for source in given if isinstance(source, Session)]
+    folders = find_folders(source for source in given if not isinstance(source, Session))
+    cohorts, (sessions, notes) = defaultdict(list), that_count([*found, *folders], unfinished)
+    for session, loaded in zip(sessions, each(partial(attempt, partial(_load, turns)), sessions), strict=True):
+        dishes, more = loaded if isinstance(loaded, tuple) else ([], [f"{session.path.name} is left out. {loaded}"])
+        notes += more
+        for dish in dishes:
             cohorts[dish.cohort].append(dish)
     if not cohorts:
         raise InputError(" ".join(["There is no dish to analyse.", *notes]))
     return Study(dict(sorted(cohorts.items(), key=lambda item: str(item[0]))), notes)
+
+
+def _load(turns: TurnDefinition | None, session: Session) -> tuple[list[Dish], list[str]]:
+    notes: list[str] = []
+    return list(_dishes(session, turns, notes)), notes
 
 
 def _dishes(session: Session, turns: TurnDefinition | None, notes: list[str]) -> Iterable[Dish]:
@@ -110,7 +119,7 @@ def _dishes(session: Session, turns: TurnDefinition | None, notes: list[str]) ->
 
 def held(times_s: Floats, levels: Floats, at_s: Rows) -> Floats:
     """Each level holds until the next, and the first also before its time."""
-    return levels[np.maximum(np.searchsorted(times_s, at_s + 1e-9, "right") - 1, 0)]
+    return levels[np.maximum(np.searchsorted(times_s, at_s + INSTANT_S, "right") - 1, 0)]
 
 
 def ratio_with_error(tops: ArrayLike, bottoms: ArrayLike) -> tuple[Floats, Floats]:
@@ -131,6 +140,27 @@ class Result(NamedTuple):
 
     tables: dict[str, pd.DataFrame]
     notes: list[str]
+
+
+Part = Callable[[list[Dish], dict[str, Any], Tables, list[str]], None]
+"""Analyses one cohort's dishes, given its labels, and adds to the tables and the notes."""
+
+
+def by_cohort(sessions: Sources | Study, part: Part) -> tuple[Tables, list[str]]:
+    """On every core, or on the cluster."""
+    study, tables = load_study(sessions), Tables(list)
+    notes, jobs = list(study.notes), [(dishes, study.labels(cohort)) for cohort, dishes in study.cohorts.items()]
+    for more_tables, more_notes in each(partial(_one_cohort, part), jobs):
+        notes += more_notes
+        for name, parts in more_tables.items():
+            tables[name] += parts
+    return tables, notes
+
+
+def _one_cohort(part: Part, job: tuple[list[Dish], dict[str, Any]]) -> tuple[Tables, list[str]]:
+    tables, notes = Tables(list), list[str]()
+    part(*job, tables, notes)
+    return tables, notes
 
 
 def gathered(tables: dict[str, list[pd.DataFrame]], notes: list[str], nothing: str, needed: str = "") -> Result:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from scipy.interpolate import BSpline
 
 from closedloop.analysis import rates
-from closedloop.analysis.dishes import Dish, Result, Sources, Study, gathered, held, load_study
+from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, by_cohort, gathered, held
 from closedloop.analysis.runs import STEP_S, lives
 from closedloop.records import Floats
 from closedloop.rig.simulated import FittedModel
@@ -43,28 +44,25 @@ class Sample(NamedTuple):
 
 def ln(sessions: Sources | Study, neuron_scale: float = 100.0) -> Result:
     """For each cohort: filters by averaging and by a GLM, the nonlinearity, and models compared on held-out animals."""
-    study, tables = load_study(sessions), defaultdict(list)
-    notes = list(study.notes)
-    for cohort, dishes in study.cohorts.items():
-        labels = study.labels(cohort)
-        signals = {
-            name: dishes[0].arena["channels"][name]["averaged_as"]
-            for name, (_, w_m2) in dishes[0].light.items()
-            if len(w_m2) > 20
-        }
-        sample = _sample(dishes, signals, neuron_scale) if signals else None
-        if sample is None or sample.turns.sum() < FEWEST_TURNS:
-            reason = (
-                f"{sample.turns.sum():.0f} turns from runs, and needs {FEWEST_TURNS}"
-                if sample
-                else "no light that varies"
-            )
-            notes.append(f"{labels['cohort']} has {reason}.")
-            continue
-        labels["turns"] = int(sample.turns.sum())
-        for name, table in _fit(sample, signals).items():
-            tables[name].append(table.assign(**labels))
-    return gathered(tables, notes, "There is nothing to fit.")
+    return gathered(*by_cohort(sessions, partial(_cohort, neuron_scale)), "There is nothing to fit.")
+
+
+def _cohort(neuron_scale: float, dishes: list[Dish], labels: dict[str, Any], tables: Tables, notes: list[str]) -> None:
+    signals = {
+        name: dishes[0].arena["channels"][name]["averaged_as"]
+        for name, (_, w_m2) in dishes[0].light.items()
+        if len(w_m2) > 20
+    }
+    sample = _sample(dishes, signals, neuron_scale) if signals else None
+    if sample is None or sample.turns.sum() < FEWEST_TURNS:
+        reason = (
+            f"{sample.turns.sum():.0f} turns from runs, and needs {FEWEST_TURNS}" if sample else "no light that varies"
+        )
+        notes.append(f"{labels['cohort']} has {reason}.")
+        return
+    labels["turns"] = int(sample.turns.sum())
+    for name, table in _fit(sample, signals).items():
+        tables[name].append(table.assign(**labels))
 
 
 def model_of(result: Result, row: int = 0) -> FittedModel:

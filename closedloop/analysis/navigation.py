@@ -1,12 +1,21 @@
 """How larvae find a source: by when they turn, which way, and how their runs curve."""
 
-from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from closedloop.analysis.dishes import Dish, Result, Sources, Study, gathered, load_study, ratio_with_error
+from closedloop.analysis.dishes import (
+    Dish,
+    Result,
+    Sources,
+    Study,
+    Tables,
+    by_cohort,
+    gathered,
+    ratio_with_error,
+)
 from closedloop.analysis.landscape import Landscape, landscape
 from closedloop.analysis.runs import STEP_S, lives
 from closedloop.records import Floats
@@ -21,33 +30,35 @@ MEASURES = ("turns_per_min", "left_share", "weathervaning_deg_s", "speed_mm_s", 
 
 def navigation(sessions: Sources | Study, source_mm: tuple[float, float] | None = None) -> Result:
     """A bearing is the angle from the heading to the source, positive to the left. Errors are across dishes."""
-    study, tables = load_study(sessions), defaultdict(list)
-    notes = list(study.notes)
-    for cohort, dishes in study.cohorts.items():
-        labels, first = study.labels(cohort), landscape(dishes[0])
-        if source_mm:
-            first = Landscape(first.surface if first else None, first.unit if first else "", complex(*source_mm))
-        if first is None:
-            notes.append(f"{labels['cohort']} has no source or gradient. --source-mm gives one.")
-            continue
-        is_placed = not source_mm and any(cue.get("placed_by") == "start" for cue in dishes[0].cues.values())
-        scenes = [(landscape(dish) or first) if is_placed else first for dish in dishes]
-        sums = np.array([_by_bearing(dish, scene.source) for dish, scene in zip(dishes, scenes, strict=True)])
-        columns = {"bearing_deg": (np.arange(BINS) + 0.5) * 360 / BINS - 180}
-        for index, name in enumerate(MEASURES):
-            columns[name], columns[f"{name}_sem"] = ratio_with_error(sums[:, index, 0], sums[:, index, 1])
-        tables["navigation-bearing"].append(pd.DataFrame(columns | labels))
-        tables["navigation-distance"].append(pd.DataFrame(_distance(dishes, scenes) | labels))
-        tables["navigation-paths"].append(_paths(dishes[:1] if is_placed else dishes).assign(**labels))
-        if first.surface:
-            reach_mm = max(
-                45.0, *(float(abs(dish.tracks[["centroid_x_mm", "centroid_y_mm"]]).max().max()) for dish in dishes)
-            )
-            x_mm, y_mm = np.meshgrid(*[np.linspace(-reach_mm, reach_mm, 61)] * 2)
-            values = Geometry(size_mm=(2 * reach_mm,) * 2, round=False).sample(first.surface, 61)
-            field = {"x_mm": x_mm.ravel(), "y_mm": y_mm.ravel(), "value": values.ravel(), "unit": first.unit}
-            tables["navigation-field"].append(pd.DataFrame(field | {"cohort": labels["cohort"]}))
-    return gathered(tables, notes, "There is no source to navigate to.")
+    return gathered(*by_cohort(sessions, partial(_cohort, source_mm)), "There is no source to navigate to.")
+
+
+def _cohort(
+    source_mm: tuple[float, float] | None, dishes: list[Dish], labels: dict[str, Any], tables: Tables, notes: list[str]
+) -> None:
+    first = landscape(dishes[0])
+    if source_mm:
+        first = Landscape(first.surface if first else None, first.unit if first else "", complex(*source_mm))
+    if first is None:
+        notes.append(f"{labels['cohort']} has no source or gradient. --source-mm gives one.")
+        return
+    is_placed = not source_mm and any(cue.get("placed_by") == "start" for cue in dishes[0].cues.values())
+    scenes = [(landscape(dish) or first) if is_placed else first for dish in dishes]
+    sums = np.array([_by_bearing(dish, scene.source) for dish, scene in zip(dishes, scenes, strict=True)])
+    columns = {"bearing_deg": (np.arange(BINS) + 0.5) * 360 / BINS - 180}
+    for index, name in enumerate(MEASURES):
+        columns[name], columns[f"{name}_sem"] = ratio_with_error(sums[:, index, 0], sums[:, index, 1])
+    tables["navigation-bearing"].append(pd.DataFrame(columns | labels))
+    tables["navigation-distance"].append(pd.DataFrame(_distance(dishes, scenes) | labels))
+    tables["navigation-paths"].append(_paths(dishes[:1] if is_placed else dishes).assign(**labels))
+    if first.surface:
+        reach_mm = max(
+            45.0, *(float(abs(dish.tracks[["centroid_x_mm", "centroid_y_mm"]]).max().max()) for dish in dishes)
+        )
+        x_mm, y_mm = np.meshgrid(*[np.linspace(-reach_mm, reach_mm, 61)] * 2)
+        values = Geometry(size_mm=(2 * reach_mm,) * 2, round=False).sample(first.surface, 61)
+        field = {"x_mm": x_mm.ravel(), "y_mm": y_mm.ravel(), "value": values.ravel(), "unit": first.unit}
+        tables["navigation-field"].append(pd.DataFrame(field | {"cohort": labels["cohort"]}))
 
 
 def _places(dish: Dish) -> Any:

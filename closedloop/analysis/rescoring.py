@@ -26,8 +26,8 @@ def rescore(
     session: Session, turns: TurnDefinition = "closedloop", mend_heads: bool = False, save: bool = False
 ) -> Scored:
     """Run the live classifier over the tracks. With `save`, the two tables go into the session's `derived/`."""
-    tracks, words = session.tracks, columns.vocabulary(session.info)
-    sightings = _sightings(session)
+    is_whole = session.tracks["frame"].isin(session.frames["frame"]).to_numpy()  # a killed run's last may not be
+    tracks, sightings, words = session.tracks[is_whole], _sightings(session)[is_whole], columns.vocabulary(session.info)
     if mend_heads:
         for rows in tracks.groupby("animal").indices.values():
             sightings[rows] = _mended(sightings[rows], tracks["t_s"].to_numpy()[rows])

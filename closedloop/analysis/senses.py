@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from closedloop.analysis.dishes import held
 from closedloop.analysis.landscape import rig_and_inputs
-from closedloop.records import INSTANT_S, BodyPoint
+from closedloop.records import BodyPoint
 from closedloop.session.session import Session
 from closedloop.stimulus.surroundings import agar_c
 
@@ -23,8 +24,7 @@ def sensed(session: Session, at: BodyPoint = "head") -> pd.DataFrame:
         w_m2 = np.zeros(len(tracks))
         for arena in (arena["name"] for arena in info["arenas"] if channel in arena["channels"]):
             here, lit = (tracks["arena"] == arena).to_numpy(), light.query("arena == @arena and channel == @channel")
-            rows = np.searchsorted(lit["t_s"], tracks["t_s"][here] + INSTANT_S, "right")
-            w_m2[here] = np.r_[0.0, lit["w_m2"]][rows]
+            w_m2[here] = held(np.r_[-np.inf, lit["t_s"]], np.r_[0.0, lit["w_m2"]], tracks["t_s"].to_numpy()[here])
             if profile := rig.profile_of(arena, channel, inputs):
                 known = here & np.isfinite(x_mm)
                 w_m2[known] *= np.vectorize(profile, otypes=[float])(x_mm[known], y_mm[known])

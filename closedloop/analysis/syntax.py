@@ -1,12 +1,22 @@
 """The order of behaviours: whether it depends on how long they last, on the time in the run, and on the light."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, gathered, held, load_study
+from closedloop.analysis.dishes import (
+    Dish,
+    Result,
+    Sources,
+    Study,
+    Tables,
+    by_cohort,
+    gathered,
+    held,
+)
 from closedloop.analysis.markov import Chain, find_bouts, fit, freedom, shares
 from closedloop.errors import InputError
 from closedloop.files.tables import read_table
@@ -20,14 +30,16 @@ NOTHING = "There are too few changes of behaviour for a syntax."
 
 def syntax(sessions: Sources | Study, shortest_s: float = SHORTEST_S, bins: int = BINS) -> Result:
     """Of the larvae's states, for each cohort."""
-    study, tables = load_study(sessions), Tables(list)
-    notes = list(study.notes)
-    for cohort, dishes in study.cohorts.items():
-        frames = pd.concat([_frames(dish) for dish in dishes], keys=range(len(dishes)), names=["dish", None])
-        animals, columns = frames.groupby(["dish", "animal"]).ngroup().to_numpy(), frames.to_records(index=False)
-        bouts = find_bouts(animals, columns["label"], columns["t_s"], columns["length_s"], shortest_s)
-        _analyse(bouts, STATES, bins, columns["is_lit"], study.labels(cohort), tables, notes)
-    return gathered(tables, notes, NOTHING)
+    return gathered(*by_cohort(sessions, partial(_cohort, shortest_s, bins)), NOTHING)
+
+
+def _cohort(
+    shortest_s: float, bins: int, dishes: list[Dish], labels: dict[str, Any], tables: Tables, notes: list[str]
+) -> None:
+    frames = pd.concat([_frames(dish) for dish in dishes], keys=range(len(dishes)), names=["dish", None])
+    animals, columns = frames.groupby(["dish", "animal"]).ngroup().to_numpy(), frames.to_records(index=False)
+    bouts = find_bouts(animals, columns["label"], columns["t_s"], columns["length_s"], shortest_s)
+    _analyse(bouts, STATES, bins, columns["is_lit"], labels, tables, notes)
 
 
 def from_labels(labels: str | Path, fps: float, shortest_s: float = SHORTEST_S, bins: int = BINS) -> Result:

@@ -5,22 +5,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, gathered, held, load_study
+from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, by_cohort, gathered, held
 from closedloop.stimulus import Quest
 
 FEWEST_PULSES = 10
 
 
 def thresholds(sessions: Sources | Study) -> Result:
-    study, tables = load_study(sessions), Tables(list)
-    notes = list(study.notes)
-    for cohort, dishes in study.cohorts.items():
-        labels = study.labels(cohort)
-        for dish in dishes:
-            for name, cue in dish.cues.items():
-                if cue["kind"] == "quest":
-                    _one(dish, name, Quest(**cue), labels, tables, notes)
-    return gathered(tables, notes, "There is no threshold to estimate. That takes a cue of the kind quest.")
+    nothing = "There is no threshold to estimate. That takes a cue of the kind quest."
+    return gathered(*by_cohort(sessions, _cohort), nothing)
+
+
+def _cohort(dishes: list[Dish], labels: dict[str, Any], tables: Tables, notes: list[str]) -> None:
+    for dish in dishes:
+        for name, cue in dish.cues.items():
+            if cue["kind"] == "quest":
+                _one(dish, name, Quest(**cue), labels, tables, notes)
 
 
 def _pulses(dish: Dish, name: str, cue: Quest) -> pd.DataFrame:

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from closedloop.analysis.dishes import Dish, Result, Sources, Study, gathered, load_study
+from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, by_cohort, gathered, load_study
 from closedloop.analysis.landscape import landscape
 from closedloop.analysis.triggered import CHOSEN, Trace, Triggered, compare, holm
 from closedloop.averaging import Window
@@ -40,25 +41,49 @@ def tta(
     Without a `signal`, each light takes the one that suits its cues. `event` is any name in `events.csv`, or "cast".
     """
     study, window = load_study(sessions), window or Window()
-    tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    notes, curves = list(study.notes), dict[tuple[Cohort, str, str], Triggered]()
-    for cohort, dishes in study.cohorts.items():
-        labels, traces = study.labels(cohort), defaultdict(list)
-        for dish in dishes:
-            for part, events in _events(dish, event, split).items():
-                for channel, suits, trace in _traces(dish, of, events):
-                    traces[channel, part, signal or suits].append(trace)
-        if not traces:
-            notes.append(f"{labels['cohort']} has no {of} that varies, or no {event} to split.")
-        for (channel, part, chosen), members in traces.items():
-            curve = curves[cohort, channel, part] = Triggered(members, replace(window, signal=chosen))
-            title = ", ".join(filter(None, [labels["cohort"], channel * (len(dishes[0].light) > 1), part]))
-            more = {"curve": title, "event": event, "of": of, "channel": channel, "part": part, "unit": UNITS[of]}
-            _tabulate(curve, labels | more, covariance, tables, notes)
+    tables, notes = by_cohort(study, partial(_cohort, window, signal, of, event, split, covariance))
+    curves = {
+        (cohort, *key): curve
+        for cohort, dishes in study.cohorts.items()
+        if any(group["control"] for group in dishes[0].session.info["protocol"]["groups"].values())
+        for key, curve in _curves(dishes, window, signal, of, event, split).items()
+    }
     if comparisons := list(_against_controls(study, curves)):
         table = pd.DataFrame(comparisons)
         tables["tta-controls"].append(table.assign(p_holm=holm(table["p"].to_numpy())))
     return gathered(tables, notes, f"There is no {event} to average.")
+
+
+def _curves(
+    dishes: list[Dish], window: Window, signal: Signal | None, of: Of, event: str, split: Split | None
+) -> dict[tuple[str, str], Triggered]:
+    """By channel and part."""
+    traces = defaultdict(list)
+    for dish in dishes:
+        for part, events in _events(dish, event, split).items():
+            for channel, suits, trace in _traces(dish, of, events):
+                traces[channel, part, signal or suits].append(trace)
+    return {key[:2]: Triggered(members, replace(window, signal=key[2])) for key, members in traces.items()}
+
+
+def _cohort(
+    window: Window,
+    signal: Signal | None,
+    of: Of,
+    event: str,
+    split: Split | None,
+    covariance: bool,
+    dishes: list[Dish],
+    labels: dict[str, Any],
+    tables: Tables,
+    notes: list[str],
+) -> None:
+    if not (curves := _curves(dishes, window, signal, of, event, split)):
+        notes.append(f"{labels['cohort']} has no {of} that varies, or no {event} to split.")
+    for (channel, part), curve in curves.items():
+        title = ", ".join(filter(None, [labels["cohort"], channel * (len(dishes[0].light) > 1), part]))
+        more = {"curve": title, "event": event, "of": of, "channel": channel, "part": part, "unit": UNITS[of]}
+        _tabulate(curve, labels | more, covariance, tables, notes)
 
 
 def from_tables(
@@ -75,16 +100,13 @@ def from_tables(
         [Trace(times_s, light.numbers("w_m2"), rows, times_s.max(initial=0.0))],
         replace(window or Window(), signal=signal),
     )
-    tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    notes: list[str] = []
+    tables, notes = Tables(list), list[str]()
     labels = {"curve": Path(events).name, "event": "turn", "of": "light", "unit": "W/m²", "animals": len(set(animals))}
     _tabulate(curve, labels, False, tables, notes)
     return gathered(tables, notes, "There is no turn to average.")
 
 
-def _tabulate(
-    curve: Triggered, labels: dict[str, Any], covariance: bool, tables: dict[str, list[pd.DataFrame]], notes: list[str]
-) -> None:
+def _tabulate(curve: Triggered, labels: dict[str, Any], covariance: bool, tables: Tables, notes: list[str]) -> None:
     average, name, events = curve.average, labels["curve"], f"{labels['event']}s"
     if curve.left_out:
         notes.append(f"{name}: {curve.left_out:,} {events} are left out, as too near a loss, a contact or an end.")

@@ -2,9 +2,16 @@
 
 import math
 
-from closedloop.behavior.motion import STRIDE_S
 from closedloop.behavior.state import Happening, angle_deg, notice
-from closedloop.behavior.turns import CAST_DEG, CRAWLING_LENGTHS_S, HALTED_LENGTHS_S, STRAIGHT_DEG, judge_pace
+from closedloop.behavior.turns import (
+    CAST_DEG,
+    CRAWLING_LENGTHS_S,
+    HALTED_LENGTHS_S,
+    STRAIGHT_DEG,
+    judge_pace,
+    lag_s,
+    note_peak,
+)
 from closedloop.compiled import Record, kernel
 from closedloop.records import State
 
@@ -58,8 +65,8 @@ def braun(memory: Record, centroid: complex) -> None:
 def _note_crawling(memory: Record, is_straight: bool) -> None:
     advances = memory.pace > (HALTED_LENGTHS_S if memory.crawling else CRAWLING_LENGTHS_S)
     if (advances and is_straight) != memory.crawling:
-        lag_s = 0.0 if advances == memory.advances else (0.3 if advances else 0.8) * STRIDE_S
-        memory.crawling, memory.changed_s = not memory.crawling, memory.t_s - lag_s
+        late_s = 0.0 if advances == memory.advances else lag_s(advances)
+        memory.crawling, memory.changed_s = not memory.crawling, memory.t_s - late_s
     memory.advances = advances
 
 
@@ -75,8 +82,7 @@ def _begin_run(memory: Record) -> None:
 def _sweep(memory: Record, starts_deg: float, ends_deg: float) -> bool:
     """Follow the head's sweeps outside runs, and set the state. True if one has just begun."""
     bend_deg, has_begun = memory.bend_deg, False
-    if memory.side * bend_deg > memory.side * memory.peak_deg:
-        memory.peak_deg = bend_deg
+    note_peak(memory)
     if memory.side and (memory.crawling or memory.side * bend_deg < ends_deg):
         ending = Happening.CAST_ACCEPTED if memory.advances else Happening.CAST_REJECTED
         notice(memory, ending, memory.t_s, memory.peak_deg)

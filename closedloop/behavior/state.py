@@ -9,7 +9,7 @@ from closedloop.compiled import Record, kernel
 
 HISTORY = 64
 HISTORY_STEP_S = 0.03
-CLOSEDLOOP, MAGAT, SCHULZE, BRAUN = range(4)
+MAGAT, SCHULZE, BRAUN = range(1, 4)
 """In the order of `TurnDefinition`."""
 MOST_EVENTS = 8
 """For one animal in one frame."""

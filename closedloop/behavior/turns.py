@@ -69,13 +69,24 @@ def _crossing_s(memory: Record, before: float, now: float, threshold: float) -> 
 
 
 @kernel
+def note_peak(memory: Record) -> None:
+    if memory.side * memory.bend_deg > memory.side * memory.peak_deg:
+        memory.peak_deg = memory.bend_deg
+
+
+@kernel
+def lag_s(sets_off: bool) -> float:
+    """How late the pace, which is a mean over a stride, shows a start or a halt."""
+    return (0.3 if sets_off else 0.8) * STRIDE_S
+
+
+@kernel
 def _continue_turn(memory: Record) -> None:
     memory.anchor_mm = min(memory.anchor_mm, memory.advance_mm)  # it may back up first
     advance = (memory.advance_mm - memory.anchor_mm) / memory.length_mm
     if advance < RESTING_LENGTHS:
         memory.resting_s = memory.t_s
-    if memory.side * memory.bend_deg > memory.side * memory.peak_deg:
-        memory.peak_deg = memory.bend_deg
+    note_peak(memory)
     if advance > FOLLOWED_LENGTHS:
         if memory.side:
             notice(memory, Happening.CAST_ACCEPTED, memory.resting_s, memory.peak_deg)
@@ -100,4 +111,4 @@ def judge_pace(memory: Record) -> None:
         return
     if state.value != memory.state:
         memory.state = state.value
-        notice(memory, happening, memory.t_s - (0.8 if state == State.STOP else 0.3) * STRIDE_S)
+        notice(memory, happening, memory.t_s - lag_s(state != State.STOP))

@@ -12,6 +12,7 @@ from closedloop.errors import InputError
 from closedloop.experiment.stand_in import simulated_rig
 from closedloop.files.foreign import PARTS, Foreign, read_foreign
 from closedloop.files.mistakes import checked
+from closedloop.lens import Lens
 from closedloop.loop.plan import ArenaPlan, Plan
 from closedloop.protocol import Animal, Protocol
 from closedloop.protocol.protocol import LONGEST_S
@@ -70,7 +71,7 @@ def import_tracks(
     info: Info = plan.describe() | {"simulated": False, "imported": path.name}
     for played in info["arenas"][0]["channels"].values():
         played["cues"] = list(cues)
-    center = complex(*center_px) if center_px else complex(*foreign.size_px) / 2 - 0.5 - 0.5j if foreign.size_px else 0j
+    center = complex(*center_px) if center_px else Lens.of(foreign.size_px[::-1], 0).center if foreign.size_px else 0j
     tracks, events = classify_all(*_sightings(foreign, center, mm_per_px), np.arange(count), times_s, turns)
     frames, light = np.zeros(count, FRAME), np.zeros(count if is_lit else 0, LIGHT)
     frames["frame"], frames["t_s"], frames["latency_ms"] = np.arange(count), times_s, np.nan

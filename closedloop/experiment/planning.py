@@ -80,8 +80,7 @@ def assign(plan: Plan, out: Path, condition: Choice, group: Choice, animal: Anim
         if turn in ahead:
             ahead.remove(turn)
     plan = partners.yoke(fill(plan, turns, animal))
-    groups_due = [f"{_where(plan, arena)}The larvae are of the group {arena.group}." for arena in plan.arenas]
-    to_confirm = groups_due * bool(protocol.groups and group is None) + list(manual_cues(plan))
+    to_confirm = [*(animal_details(plan) if protocol.groups and group is None else ()), *manual_cues(plan)]
     return replace(plan, to_confirm=() if plan.simulated else tuple(to_confirm))
 
 
@@ -117,14 +116,23 @@ def _first_match(
     raise InputError(f"The animals ({described}) are not those of {f'the group {group}' if group else 'any group'}.")
 
 
+def animal_details(plan: Plan) -> Iterable[str]:
+    for arena in plan.arenas:
+        fed = {True: "fed retinal", False: "not fed retinal", None: None}[arena.animal.retinal]
+        details = [arena.group and f"of the group {arena.group}", arena.animal.genotype, arena.animal.stage, fed]
+        yield f"{where(plan, arena)}The larvae are {', '.join(filter(None, details)) or 'not described'}."
+
+
 def manual_cues(plan: Plan) -> Iterable[str]:
     """A manual cue that a condition lacks must be confirmed as absent, since the last dish may have had it."""
     manual = {name: cue for name, cue in plan.protocol.cue.items() if isinstance(cue, Manual)}
     for arena in plan.arenas:
-        where, present = _where(plan, arena), plan.protocol.cues_in(arena.condition)
+        present = plan.protocol.cues_in(arena.condition)
         for name, cue in manual.items():
-            yield where + ((cue.instruction or f"{name} is in place.") if name in present else f"There is no {name}.")
+            yield where(plan, arena) + (
+                (cue.instruction or f"{name} is in place.") if name in present else f"There is no {name}."
+            )
 
 
-def _where(plan: Plan, arena: ArenaPlan) -> str:
+def where(plan: Plan, arena: ArenaPlan) -> str:
     return f"{arena.name}: " * (len(plan.arenas) > 1)

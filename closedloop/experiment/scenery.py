@@ -1,6 +1,5 @@
 """Where the light lies over each arena of a run or a session, to be drawn over the camera's image."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,14 +26,14 @@ class _Played(NamedTuple):
 class Scenery:
     def __init__(self, info: Info, inputs: Inputs) -> None:
         self.rig, self._info, self._inputs = checked(Rig, info["rig"]), info, inputs
-        self._fields = lru_cache(None)(self._fields_in)
+        self._fields = [self._fields_in(index) for index in range(len(info["arenas"]))]
         self._last: dict[int, tuple[object, Floats | None]] = {}
 
     def over(self, arena: int, start: Pose | None, t_s: float) -> Floats | None:
         """Its fields and masked lights, each from 0 to 1. It is the same array for as long as nothing has changed."""
         on = [
             (index, int(t_s * MOVING_HZ) / MOVING_HZ if moves else 0.0)
-            for index, (field, _, window, moves) in enumerate(self._fields(arena))
+            for index, (field, _, window, moves) in enumerate(self._fields[arena])
             if window(max(t_s, 0.0))[0] and (start or not field.needs_start_pose())
         ]
         if arena not in self._last or self._last[arena][0] != on:
@@ -52,7 +51,7 @@ class Scenery:
         return found
 
     def _sample(self, index: int, on: list[tuple[int, float]], start: Pose | None) -> Floats | None:
-        arena, fields = self._info["arenas"][index], self._fields(index)
+        arena, fields = self._info["arenas"][index], self._fields[index]
         cues, geometry = cues_in(self._info, arena), self.rig.geometry(arena["name"])
         layers = [
             geometry.sample(fields[at].field.w_m2(fields[at].context, start, t_s), POINTS)

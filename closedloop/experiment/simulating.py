@@ -3,17 +3,17 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import joblib
-
-from closedloop.errors import InputError
+from closedloop.batch import attempt, each
+from closedloop.errors import InputError, RunFailed
+from closedloop.experiment.jobs import Job, do, done_in, keyed
 from closedloop.experiment.planning import ProtocolSource, as_protocol, checked_plan, fill
 from closedloop.experiment.schedule import order
 from closedloop.experiment.stand_in import simulated_rig
 from closedloop.experiment.yoking import Partners
 from closedloop.files.mistakes import checked
-from closedloop.loop.plan import Plan
 from closedloop.protocol import Animal
 from closedloop.protocol.protocol import MOST_ANIMALS
 from closedloop.rig import Larva, SimulatedCamera
@@ -34,12 +34,14 @@ def simulate(
     animals: int | None = None,
     fps: float = FPS,
     larva: Larva | None = None,
+    again: bool = False,
     watch: Callable[[int, int], None] | None = None,
 ) -> list[Session]:
     """Write a session for each run of the protocol's schedule, or `repeats` of each condition and group.
 
     Each holds `animals` larvae: as the protocol says, or ten. They share a dish, unless a cue follows the animal.
-    `watch` is told how many sessions are done, and of how many.
+    Those that `out` already has from this seed are not repeated, unless `again`. One that fails raises only after the
+    rest are done. `watch` is told how many are done, and of how many.
     """
     protocol = as_protocol(protocol)
     if repeats is not None or protocol.schedule.repeats is None:
@@ -56,25 +58,23 @@ def simulate(
         fill(replace(series, seed=seeds.derive(series.seed, "run", number)), itertools.repeat(turn), Animal())
         for number, turn in enumerate(order(protocol))
     ]
-    name, digits, sessions = dated_name(protocol.name), len(str(len(plans))), dict[int, Session]()
-    workers = joblib.Parallel(max(min(joblib.cpu_count(), len(plans)), 2), return_as="generator")  # never in here
-    out = Path(out).expanduser().resolve()
+    out, name, digits = Path(out).expanduser().resolve(), dated_name(protocol.name), len(str(len(plans)))
+    done, sessions, failures = {} if again else done_in(out), dict[int, Session](), list[InputError | RunFailed]()
     for is_yoked in (False, True):
-        partners = Partners(series, sessions.values(), Animal())
-        wave = {
-            number: partners.yoke(plan)
-            for number, plan in enumerate(plans, 1)
-            if bool(protocol.yoked_to(plan.arenas[0].condition)) == is_yoked
-        }
-        jobs = (joblib.delayed(_one)(plan, out, f"{name}_{number:0{digits}}") for number, plan in wave.items())
-        for number, folder in zip(wave, workers(jobs), strict=True):
-            sessions[number] = Session(folder)
+        partners, jobs = Partners(series, [sessions[number] for number in sorted(sessions)], Animal()), {}
+        for number, plan in enumerate(plans, 1):
+            if bool(protocol.yoked_to(plan.arenas[0].condition)) == is_yoked and not (is_yoked and failures):
+                if (plan := keyed(partners.yoke(plan))).job in done:
+                    sessions[number] = Session(done[plan.job])
+                else:
+                    jobs[number] = Job(plan, out / f"{name}_{number:0{digits}}")
+        for number, result in zip(jobs, each(partial(attempt, do), jobs.values(), apart=True), strict=True):
+            if isinstance(result, Path):
+                sessions[number] = Session(result)
+            else:
+                failures.append(result)
             if watch:
-                watch(len(sessions), len(plans))
+                watch(len(sessions) + len(failures), len(plans))
+    if failures:
+        raise failures[0]
     return [sessions[number] for number in sorted(sessions)]
-
-
-def _one(plan: Plan, out: Path, folder_name: str) -> Path:
-    from closedloop.loop.solo import run_solo  # only the workers need it
-
-    return run_solo(plan, out, folder_name)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from closedloop.description import suggestion
 from closedloop.errors import InputError
 from closedloop.files import toml
-from closedloop.loop.dark import guarded
+from closedloop.loop.dark import STILL_ON, guarded
 from closedloop.loop.view import Glimpse, Lookout
 from closedloop.records import BODY_IN_IMAGE
 from closedloop.rig import Rig, SimulatedCamera
@@ -129,8 +129,10 @@ class Workbench:
         finally:
             is_done.set()
             thread.join()
-            with suppress(DeviceError):
+            try:
                 light.write(0)
+            except DeviceError as error:
+                raise DeviceError(f"{STILL_ON} {error}") from error
 
 
 @contextmanager

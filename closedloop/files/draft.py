@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from closedloop.errors import InputError
 from closedloop.files import toml
 from closedloop.files.mistakes import Key, Model, Schema, at, mistakes_in, schema_of
+from closedloop.files.spelling import respelt
 from closedloop.files.text import read_text, replace_text
 
 
@@ -21,6 +22,7 @@ class Draft(Generic[Model]):
         self.saved = read_text(self.path) if text is None else text
         """What the file held when it was last read or written."""
         self._original, self._changes = self.saved, dict[Any, Any]()
+        self._spelt, self._objections = dict[Key, str](), dict[Key, str]()
         self._check(self.saved)
 
     @property
@@ -42,9 +44,11 @@ class Draft(Generic[Model]):
     def set(self, changes: Mapping[Any, Any]) -> None:
         """None removes a key. All are applied afresh, so a key that comes back has its place and its comment."""
         for key, value in changes.items():
+            self._objections = {old: why for old, why in self._objections.items() if old[: len(key)] != key}
             self._changes = {old: kept for old, kept in self._changes.items() if old[: len(key)] != key} | {key: value}
         document = tomlkit.parse(self._original)
-        for (*tables, last), value in self._changes.items():
+        for key, value in self._changes.items():
+            *tables, last = (self._spelt.get(key[: depth + 1], name) for depth, name in enumerate(key))
             table: Any = document
             for name in tables:
                 table = table.get(name, {}) if value is None else table.setdefault(name, {})
@@ -53,6 +57,11 @@ class Draft(Generic[Model]):
             else:
                 table[last] = copy.deepcopy(value)
         self._check(tomlkit.dumps(document))
+
+    def object_to(self, key: Key, why: str) -> None:
+        """It is wrong until this key is set again."""
+        self._objections[key] = why
+        self._check(self.text)
 
     def checked(self) -> Model:
         if self.value is None:
@@ -71,13 +80,15 @@ class Draft(Generic[Model]):
         self.path, self.saved = path, self.text
 
     def _check(self, text: str) -> None:
-        self._data, self.text = toml.parse(text, self.path), text
+        self._data, self.text = respelt(toml.parse(text, self.path), self.schema, self.schema, self._spelt), text
         self.value: Model | None = None
         self.mistakes: list[tuple[Key, str]] = []
         try:
             self.value = toml.rooted(self.model.model_validate(self._data), self.path.parent)
         except ValidationError as error:
             self.mistakes = mistakes_in(self.model, error)
+        if self._objections:
+            self.value, self.mistakes = None, [*self._objections.items(), *self.mistakes]
 
 
 def _paths(value: Any, key: Key = ()) -> Iterator[tuple[Key, Path]]:

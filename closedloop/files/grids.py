@@ -1,5 +1,6 @@
 """Grids of numbers from CSV, picture and .npy files."""
 
+import contextlib
 import io
 import re
 from pathlib import Path
@@ -12,6 +13,12 @@ from closedloop.errors import InputError
 from closedloop.files.text import decode
 
 PICTURES = (".png", ".tif", ".tiff", ".bmp", ".jpg", ".jpeg")
+MOST_CELLS = 1 << 28
+
+
+def _within_limit(path: Path, cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(f"{path} has {cells:,} cells, and the limit is {MOST_CELLS:,}. Make the map coarser.")
 
 
 def parse_grid(path: Path, content: bytes) -> NDArray[Any]:
@@ -40,6 +47,7 @@ def _npy(path: Path, content: bytes) -> NDArray[Any]:
         grid: NDArray[Any] = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
     except (ValueError, MemoryError) as error:
         raise InputError(f"{path} is not a .npy array of numbers ({error}).") from error
+    _within_limit(path, grid.size)
     if grid.ndim not in (2, 3) or grid.dtype.kind not in "buif" or not grid.size:
         raise InputError(f"{path} holds {grid.dtype} of shape {grid.shape}. It needs (rows, columns[, time]) numbers.")
     return grid
@@ -47,7 +55,11 @@ def _npy(path: Path, content: bytes) -> NDArray[Any]:
 
 def _picture(path: Path, content: bytes) -> NDArray[Any]:
     import cv2  # slow to import, and only pictures need it
+    from PIL import Image
 
+    Image.MAX_IMAGE_PIXELS = None
+    with contextlib.suppress(OSError), Image.open(io.BytesIO(content)) as header:  # a small file can be a vast picture
+        _within_limit(path, header.width * header.height)
     pixels = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED) if content else None
     if pixels is None:
         raise InputError(f"{path} cannot be read as a picture.")

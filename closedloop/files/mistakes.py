@@ -31,8 +31,8 @@ def mistakes_in(model: type[BaseModel], error: ValidationError) -> list[tuple[Ke
 
 
 @cache
-def schema_of(model: type[BaseModel]) -> Schema:
-    return model.model_json_schema()
+def schema_of(model: Any) -> Schema:
+    return dict(model.model_json_schema())
 
 
 def at(path: Path | None, text: str, key: Key, message: str) -> str:
@@ -116,6 +116,6 @@ def _line_of(key: Key, text: str) -> int | None:
         parts = tuple(part.strip(" \t\"'") for part in (found[1] or found[2]).split("."))
         table = parts if found[1] else table
         written = table if found[1] else table + parts
-        if written == key[: len(written)] and len(written) > best_depth:
+        if str(written).lower() == str(key[: len(written)]).lower() and len(written) > best_depth:
             best, best_depth = number, len(written)
     return best

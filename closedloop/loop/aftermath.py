@@ -41,6 +41,10 @@ class Orders:
         plate = None if plan.fast else plan.rig.temperature
         return cls(out.expanduser().resolve(), plan.describe(), plan.files(), outputs, plate, plan.watched)
 
+    def described(self, shared: Shared) -> dict[str, Any]:
+        """What `session.json` begins with, once the camera is open."""
+        return self.info | {"image_px": shared.loop["image_px"].tolist()}
+
 
 def ensure_dark(shared: Shared, orders: Orders) -> None:
     """If the loop did not turn its lights off, do so. It must be dead."""

@@ -120,13 +120,16 @@ class Run:
             self._take_over()
         if not status["folder"]:
             if status["refusal"] or loop["status"] == "refused":
-                raise InputError(str(status["refusal"] or loop["reason"]))
-            raise RunFailed(f"The run did not start. {loop['reason'] or 'Its process died.'}\n{loop['trace']}".strip())
+                raise InputError(f"{status['refusal'] or loop['reason']} {status['warning']}".strip())
+            reason = f"{loop['reason'] or 'Its process died.'} {status['warning']}".strip()
+            raise RunFailed(f"The run did not start. {reason}\n{loop['trace']}".strip())
         session = Session(Path(status["folder"]))
         self._keep_late_notes(session)
         self._session = session
         if session.status not in ("complete", "aborted"):
-            raise RunFailed(session.info["reason"] or str(loop["reason"]), session.path)
+            raise RunFailed(f"{session.info['reason'] or loop['reason']} {status['warning']}".strip(), session.path)
+        if status["warning"]:
+            raise RunFailed(f"Its session is {session.status}, but there is a fault. {status['warning']}", session.path)
         return session
 
     def _take_over(self) -> None:

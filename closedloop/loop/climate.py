@@ -1,6 +1,5 @@
 """The plate, which the supervisor sets before a run, logs during it, and returns to neutral after it."""
 
-import contextlib
 import threading
 import time
 from collections.abc import Callable
@@ -61,6 +60,9 @@ class Climate:
         return ends_c
 
     def close(self) -> None:
-        with contextlib.suppress(DeviceError):  # the next run sets it, or is refused
+        try:
             self._plate.hold(self._settings.neutral_c, self._settings.neutral_c)
-        self._plate.close()
+        except DeviceError as error:
+            raise DeviceError(f"The plate was not returned to neutral, and MAY STILL BE ON. {error}") from error
+        finally:
+            self._plate.close()

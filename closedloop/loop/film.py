@@ -12,7 +12,7 @@ import numpy as np
 from closedloop.loop.shared import Shared
 from closedloop.records import NOBODY, Rows
 from closedloop.rig import Rig
-from closedloop.session.video import VideoFile
+from closedloop.session.video import INDEX, VideoFile
 from closedloop_devices.cameras import Frame, Image
 
 CROP_LENGTHS = 2
@@ -74,7 +74,7 @@ def encode(
             (folder / "video.csv").open("w", encoding="utf-8", newline="", buffering=1) as file,
         ):
             table = csv.writer(file, lineterminator="\n")
-            table.writerow(["video_frame", "frame", "animal", "left_px", "top_px", "tile_left_px", "tile_top_px"])
+            table.writerow(INDEX)
             while not (has_ended.is_set() and ring.oldest is None):
                 if (slot := ring.oldest) is None:
                     has_ended.wait(POLL_S)

@@ -53,6 +53,8 @@ class Plan:
     """By a window, which takes pictures, notes and swaps, and whose averages take in earlier runs."""
     blind: bool = False
     """The operator was not shown the condition."""
+    job: str | None = None
+    """A fingerprint of work that comes out the same each time, by which it is known to be done."""
     inputs: Inputs = field(default_factory=Inputs)
     operator: str = ""
     notes: str = ""
@@ -140,6 +142,7 @@ class Plan:
             "clock": "virtual" if self.fast else "real",
             "drawn": self.drawn,
             "seed": self.seed,
+            "job": self.job,
             "operator": self.operator,
             "blind": self.blind,
             "notes": self.notes,

@@ -94,7 +94,7 @@ class Loop:
         from closedloop.loop.edges import EdgeTimer, VirtualClock
         from closedloop_devices.ports import Ports
 
-        clock = VirtualClock(plan.drawn) if plan.fast else RealClock()
+        clock = VirtualClock(plan.drawn and not plan.job) if plan.fast else RealClock()
         ports = stack.enter_context(Ports())
         camera, step = assembly.assemble(plan, stack, ports, self._rings, clock)
         trigger = plan.rig.start_trigger.open(ports) if plan.rig.start_trigger and not plan.fast else None

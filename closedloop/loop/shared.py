@@ -57,6 +57,7 @@ SUPERVISOR = np.dtype(
     [
         ("folder", "U4096"),
         ("refusal", "U2000"),
+        ("warning", "U2000"),  # of what went wrong after the session was closed
         ("armed", bool),  # the devices are open and the plate is steady
         ("plate_c", float, 2),
         ("t_s", float),

@@ -4,7 +4,7 @@ import threading
 from pathlib import Path
 
 from closedloop.errors import InputError, RunFailed
-from closedloop.loop import aftermath
+from closedloop.loop import aftermath, space
 from closedloop.loop.plan import Plan
 from closedloop.loop.realtime import Loop
 from closedloop.loop.recorder import Recorder
@@ -24,7 +24,8 @@ def run_solo(plan: Plan, out: Path, folder_name: str) -> Path:
         loop.obey("stop", reason)
 
     def open_session() -> None:
-        folder = writer.create(orders.out, orders.info, orders.inputs, folder_name)
+        space.refuse_if_short(orders, shared)
+        folder = writer.create(orders.out, orders.described(shared), orders.inputs, folder_name)
         shared.supervisor["folder"] = str(folder)
         recording.append(threading.Thread(target=Recorder(folder, shared).record, args=(has_ended, fail), daemon=True))
         recording[0].start()

@@ -58,8 +58,7 @@ class Supervisor:
                     pass
                 if self._stopping.is_set() or self._loop.has_ended():
                     return
-                info = orders.info | {"image_px": shared.loop["image_px"].tolist()}
-                folder = writer.create(orders.out, info, orders.inputs)
+                folder = writer.create(orders.out, orders.described(shared), orders.inputs)
             except (InputError, DeviceError) as error:
                 shared.supervisor["refusal"] = str(error)
                 return
@@ -83,10 +82,18 @@ class Supervisor:
             stack.enter_context(keep.running(on_fail="pass"))  # a computer with no desktop does not sleep
         if orders.plate:
             climate = Climate(orders.plate, orders.info["plate_c"], self._shared.supervisor["plate_c"])
-            stack.callback(climate.close)
+            stack.callback(self._release, climate)
             climate.settle(self._stopping)
         self._shared.supervisor["armed"] = True
         return climate
+
+    def _release(self, climate: "Climate") -> None:
+        from closedloop_devices.settings import DeviceError
+
+        try:
+            climate.close()
+        except DeviceError as error:
+            self._shared.supervisor["warning"] = str(error)
 
     def _see_through(self, orders: "Orders", chores: list[Chore]) -> None:
         """Each chore has a thread, so that a slow disk or device cannot blind the watch on the loop."""

@@ -19,7 +19,7 @@ from closedloop.stimulus.fields import AnyProfile
 from closedloop.stimulus.script import name_of
 
 LONGEST_S = 48 * 3600
-MOST_ANIMALS = 50
+MOST_ANIMALS, MOST_DISHES = 50, 100_000
 ONLY_CONDITION = "all"
 
 
@@ -134,6 +134,9 @@ class Protocol(Description):
             _expect("condition", condition, self.condition_names, "schedule", "repeats_of", condition)
         if self.schedule.repeats is None and (self.schedule.repeats_of or self.schedule.order == "sequential"):
             raise Mistake("this is missing", "schedule", "repeats")
+        dishes = sum(self.schedule.repeats_of.get(name, self.schedule.repeats or 0) for name in self.condition_names)
+        if dishes * max(len(self.groups), 1) > MOST_DISHES:
+            raise Mistake(f"the series is over the limit of {MOST_DISHES:,} dishes", "schedule", "repeats")
         if self.integration:
             for name in self.integration.cues:
                 _expect("cue", name, self.cue, "integration", "cues")

@@ -6,7 +6,7 @@ from bisect import bisect_right
 import numpy as np
 
 from closedloop.records import Floats
-from closedloop_devices.lights.light import Calibration, LightSettings, OutputSettings
+from closedloop_devices.lights.light import Calibration, LightSettings, OutputSettings, irradiances
 
 ROUNDING = 1e-9
 
@@ -24,9 +24,8 @@ class Levels:
     """The irradiances that a light can give, within its limit and its calibration."""
 
     def __init__(self, light: OutputSettings, steps: int) -> None:
-        drives, measured = np.array(_calibration(light)).T
-        codes = np.arange(int(drives[-1] * steps + ROUNDING) + 1)
-        w_m2 = np.interp(codes / steps, drives, measured)
+        codes = np.arange(int(_calibration(light)[-1][0] * steps + ROUNDING) + 1)
+        w_m2 = np.take(irradiances(_calibration(light), steps), codes)
         # Of codes that give one level, such as those under an LED's threshold, take the lowest.
         usable = np.r_[True, np.diff(w_m2) > 0] & (w_m2 <= limit_w_m2(light) + ROUNDING)
         self.steps = steps

@@ -15,7 +15,7 @@ from closedloop.stimulus.context import Context, Files, Geometry, Surface
 from closedloop.stimulus.fields import AnyProfile
 from closedloop_devices.cameras import RealCamera
 from closedloop_devices.lights import AnyLight, AnyLine, LightSettings, OutputSettings
-from closedloop_devices.lights.board import StartTrigger
+from closedloop_devices.lights.trigger import StartTrigger
 from closedloop_devices.plates import AnyPlate
 
 ONLY_ARENA = "dish"
@@ -146,13 +146,15 @@ class Rig(Description):
 
     @model_validator(mode="after")
     def _is_wired_once(self) -> Self:
-        sockets: dict[str, str] = {}
+        sockets, drivers = dict[str, str](), dict[str, str]()
         for table, outputs in (("light", self.light), ("ttl", self.ttl)):
             for name, output in outputs.items():
                 if table == "ttl" and name in self.light:
                     raise Mistake("a light has the same name", table, name)
                 if output.socket and sockets.setdefault(output.socket, name) != name:
                     raise Mistake(f"{sockets[output.socket]} is on {output.socket} too", table, name)
+                if output.link and drivers.setdefault(output.link, output.driver) != output.driver:
+                    raise Mistake(f"{output.link} has the driver {drivers[output.link]} already", table, name, "driver")
         for name in self.profile:
             if name not in self.light:
                 raise Mistake(f"there is no such light. {suggestion(name, self.light)}", "profile", name)

@@ -64,6 +64,8 @@ class SimulatedCamera(CameraSettings):
 
     driver: Literal["simulated"] = "simulated"
     mm_per_px: Positive = 0.09
+    distortion: float = Field(0.0, ge=0, le=0)
+    """It draws none."""
     fps: float = Field(30.0, gt=0, le=2000)
     width_px: int = Field(1024, ge=64, le=8192)
     height_px: int = Field(1024, ge=64, le=8192)

@@ -9,10 +9,12 @@ import pyarrow.csv
 
 from closedloop.errors import InputError
 from closedloop.records import NOBODY, TABLES, Quality, Rows, State
-from closedloop.session.info import Info
+from closedloop.session.info import Info, read_info
 
 DECIMALS = {"_mm_s": 4, "_s": 6, "_ms": 4, "_mm": 4, "_deg": 2, "": 7}
 """By the end of a column's name: a microsecond, a tenth of a micron."""
+SPREADSHEET_ROWS = 1_048_575
+WORDED = ("arena", "channel", "state", "quality")
 FORMULA_STARTS = ("=", "+", "-", "@", "'")
 
 
@@ -67,13 +69,39 @@ def from_csv(folder: Path, table: str, columns: list[str] | None = None) -> Any:
     """Read a table, without a last row that is still being written or was cut short."""
     path, dtype = folder / f"{table}.csv", TABLES[table]
     kinds = {"f": pa.float64(), "i": pa.int64(), "b": pa.bool_(), "U": pa.string()}
-    types = {name: kinds[dtype[name].kind] for name in dtype.names or ()}
-    types |= dict.fromkeys(["arena", "channel", "state", "quality"], pa.string())
+    types = {name: pa.string() if name in WORDED else kinds[dtype[name].kind] for name in dtype.names or ()}
     options = pyarrow.csv.ConvertOptions(
         column_types=types, include_columns=columns, null_values=[""], strings_can_be_null=True
     )
     try:
         data = path.read_bytes()
-        return pyarrow.csv.read_csv(pa.py_buffer(data)[: data.rfind(b"\n") + 1], convert_options=options)
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"{path} cannot be read ({error}). Restore it from a copy.") from error
+    except OSError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Restore it from a copy.") from error
+    info = read_info(folder)
+    if (read := _as_written(data, types, options, info)) is None:
+        from closedloop.session.resaved import read_resaved  # rarely needed
+
+        read = read_resaved(path, data, types, vocabulary(info)).select(columns or list(types))
+    ends_s = read["t_s"][-1].as_py() if len(read) == SPREADSHEET_ROWS and "t_s" in read.column_names else np.inf
+    if ends_s < info.get("timing", {}).get("duration_s", 0) - 1:
+        raise InputError(f"{path} was cut off at a spreadsheet's last row. Restore it from a copy.")
+    return read
+
+
+def _as_written(data: bytes, types: dict[str, Any], options: Any, info: Info) -> Any:
+    """None if another program has saved it since."""
+    whole, last_row = data.rfind(b"\n") + 1, data[data.rfind(b"\n") + 1 :]
+    if not data.startswith(",".join(types).encode() + b"\n"):
+        return None
+    if info["status"] != "running" and last_row.count(b",") >= len(types) - 1:
+        return None
+    try:
+        read = pyarrow.csv.read_csv(pa.py_buffer(data)[:whole], convert_options=options)
+    except pa.ArrowInvalid:
+        return None
+    for name, words in vocabulary(info).items():
+        if name in read.column_names and not set(read[name].unique().to_pylist()) <= {None, *words.to_pylist()}:
+            return None
+    frames = read["frame"].to_numpy() if "frame" in read.column_names else np.empty(0)
+    is_tidy = not ("t_s" in read.column_names and read["t_s"].null_count) and (np.diff(frames) >= 0).all()
+    return read if is_tidy else None

@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 import pandas as pd
 
+from closedloop.files.tables import read_table
 from closedloop.session.session import Session
+from closedloop.session.video import INDEX
 from closedloop_devices.cameras import Image
 
 
@@ -15,7 +17,8 @@ class Footage:
         self._size_px, self._index = session.info.get("image_px"), None
         path = next(session.path.glob("video.[am][vk][iv]"), None)
         if path:
-            self._index = pd.read_csv(session.path / "video.csv").dropna(subset="tile_top_px")
+            table = read_table(session.path / "video.csv", INDEX)
+            self._index = pd.DataFrame({name: table.numbers(name, True) for name in INDEX}).dropna(subset=INDEX[-1])
         self._capture = cv2.VideoCapture(
             str(path or Path(session.info["rig"]["camera"].get("path", ""))), cv2.CAP_FFMPEG
         )

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
     from closedloop.files.inputs import Inputs
 
+UNFINISHED = ".unfinished-"
+"""Begins the name of a folder in which a job of a batch is written, until it is whole."""
+
 
 class Session:
     """A session folder. Each table is read when it is first used."""
@@ -92,33 +95,48 @@ def load_session(path: str | Path) -> Session:
 
 def session_folders(path: str | Path) -> list[Path]:
     """At or below `path`."""
-    return sorted(file.parent for file in Path(path).expanduser().resolve().rglob(FILE))
+    files = Path(path).expanduser().resolve().rglob(FILE)
+    return sorted(file.parent for file in files if not file.parent.parent.name.startswith(UNFINISHED))
 
 
-def find_sessions(paths: Iterable[str | Path]) -> list[Session]:
-    """Every session at or below `paths`, once each."""
+def find_folders(paths: Iterable[str | Path]) -> list[Path]:
+    """Of every session at or below `paths`, once each."""
     folders: list[Path] = []
     for path in paths:
         if not (found := session_folders(path)):
             raise InputError(f"There is no session in {path}. Give a session's folder, or a folder of them.")
         folders += found
-    return [Session(folder) for folder in dict.fromkeys(folders)]
+    return list(dict.fromkeys(folders))
 
 
-def that_count(sessions: Iterable[Session], unfinished: bool = False) -> tuple[list[Session], list[str]]:
-    """Those that count, in a series and in an analysis, and a sentence for each of the others."""
+def find_sessions(paths: Iterable[str | Path]) -> list[Session]:
+    return list(map(Session, find_folders(paths)))
+
+
+def that_count(sources: Iterable[Session | Path], unfinished: bool = False) -> tuple[list[Session], list[str]]:
+    """Those that count, in a series and in an analysis, and a sentence for each of the others.
+
+    Of a job that was done twice, the later counts.
+    """
     counted, notes = dict[str, Session](), []
-    for session in sessions:
+    for source in sources:
+        try:
+            session = source if isinstance(source, Session) else Session(source)
+            reason = session.excluded
+        except InputError as error:
+            notes.append(f"A session is left out. {error}")
+            continue
         info, name = session.info, session.path.name
-        identity = str([info["started"], info["seed"], info["arenas"], info["simulated"], info["protocol"]["name"]])
-        if reason := session.excluded:
-            notes.append(f"{name} is left out: it was excluded ({reason}).")
-        elif session.status != "complete" and not unfinished:
+        identity = info.get("job") or str([info["started"], info["seed"], info["arenas"], info["protocol"]["name"]])
+        if session.status != "complete" and not unfinished:
             notes.append(f"{name} is left out: its status is {session.status}. --unfinished takes it in.")
+        elif reason:
+            notes.append(f"{name} is left out: it was excluded ({reason}).")
         elif counted.setdefault(identity, session) is not session:
-            notes.append(f"{name} is left out: it is a copy of {counted[identity].path.name}.")
+            older, counted[identity] = sorted([session, counted[identity]], key=lambda one: one.info["started"])
+            notes.append(f"{older.path.name} is left out: it is a copy of {counted[identity].path.name}.")
     return list(counted.values()), notes
 
 
 def counted_in(out: Path) -> list[Session]:
-    return that_count(map(Session, session_folders(out)))[0]
+    return that_count(session_folders(out))[0]

@@ -8,6 +8,9 @@ import numpy as np
 
 from closedloop_devices.cameras import Image
 
+INDEX = ["video_frame", "frame", "animal", "left_px", "top_px", "tile_left_px", "tile_top_px"]
+"""The columns of `video.csv`."""
+
 
 class VideoFile:
     """Motion JPEG in an .avi file, or FFV1 in an .mkv one. Each frame stands alone, so either plays after a crash."""

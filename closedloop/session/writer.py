@@ -29,7 +29,7 @@ def create(out: Path, info: Info, inputs: Mapping[str, bytes], folder_name: str 
     """A new folder inside `out`, with empty tables and a copy of each of `inputs`."""
     now = datetime.now().astimezone()
     try:
-        folder = _new_folder(out, folder_name or dated_name(info["protocol"]["name"]))
+        folder = new_folder(out, folder_name or dated_name(info["protocol"]["name"]))
         for name, dtype in TABLES.items():
             (folder / f"{name}.csv").write_bytes(",".join(dtype.names or ()).encode() + b"\n")
         for name, content in inputs.items():
@@ -42,7 +42,7 @@ def create(out: Path, info: Info, inputs: Mapping[str, bytes], folder_name: str 
     return folder
 
 
-def _new_folder(out: Path, name: str) -> Path:
+def new_folder(out: Path, name: str) -> Path:
     out.mkdir(parents=True, exist_ok=True)
     for attempt in itertools.count(1):
         folder = out / (name if attempt == 1 else f"{name}_{attempt}")

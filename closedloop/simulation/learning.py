@@ -20,7 +20,7 @@ def logistic(log_odds: float) -> float:
 @kernel
 def notice_onset(larva: Record, channel: int) -> None:
     if channel != larva.reward_channel:
-        larva.prompted = chance(larva) < logistic(NAIVE + larva.expects)
+        larva.prompted = larva.sensitivity[channel] != 0 and chance(larva) < logistic(NAIVE + larva.expects)
         return
     if larva.turns and larva.t_s - larva.turn_s < CREDIT_S:
         larva.leftward = min(max(larva.leftward + math.copysign(larva.learning_rate, larva.first_side), -MOST), MOST)

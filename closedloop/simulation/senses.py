@@ -41,7 +41,7 @@ def sense(larva: Record, profiles: Array, step_s: float) -> None:
     if larva.neuron:
         fire(larva, max(light, 0.0) * larva.neuron_scale, step_s)
         larva.own_rate_hz = turn_rate_hz(larva)
-    elif larva.top_hz:
+    elif larva.is_fitted:
         _follow_fitted_model(larva, light)
     _weigh(larva)
 

@@ -25,7 +25,8 @@ LARVA = np.dtype(
         ("by_reliability", bool),
         ("neuron", bool),
         ("neuron_scale", float),
-        ("weights", float, 32),  # of a fitted model
+        ("is_fitted", bool),
+        ("weights", float, 32),
         ("offset", float),
         ("floor_hz", float),
         ("top_hz", float),

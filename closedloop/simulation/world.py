@@ -57,6 +57,7 @@ class World:
         for name in (set(Larva.model_fields) & set(LARVA.names or ())) - {"sensitivity"}:
             larva[name] = getattr(nature, name)
         if model := nature.fitted:
+            larva["is_fitted"] = True
             larva["weights"][: len(model.weights)] = model.weights
             larva["offset"], larva["floor_hz"], larva["top_hz"] = model.offset, model.floor_hz, model.top_hz
         larva["reward_channel"] = -1

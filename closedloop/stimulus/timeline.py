@@ -48,6 +48,7 @@ class Timeline:
         return Timeline(np.r_[self.times_s[kept], end_s], np.r_[self.levels[kept], 0.0])
 
     def __add__(self, other: "Timeline") -> "Timeline":
+        steps_in(len(self.times_s) + len(other.times_s) - 2, 1)
         times_s = np.union1d(self.times_s, other.times_s)
         return Timeline(times_s, self.at(times_s) + other.at(times_s))
 

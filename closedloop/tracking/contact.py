@@ -4,8 +4,9 @@ from closedloop.compiled import Array, Record, kernel
 from closedloop.records import NODES, Quality
 from closedloop.tracking.body import midline_length
 from closedloop.tracking.fit import fit, gap_to_others
+from closedloop.tracking.geometry import norm
 from closedloop.tracking.outline import encloses
-from closedloop.tracking.state import FREE, LAST, MID, MOST_IN_CONTACT, copy_box, holds, is_followed, norm
+from closedloop.tracking.state import FREE, LAST, MID, MOST_IN_CONTACT, copy_box, holds, is_followed
 
 LONGEST_MERGED_S = 10.0
 """A larva that has been part of a larger shape for this long, with no other larva known there, is lost."""

@@ -2,10 +2,12 @@
 
 from closedloop.compiled import Array, Record, kernel
 from closedloop.tracking import movement, roster
-from closedloop.tracking.body import copy_body, likeness
+from closedloop.tracking.body import copy_body
 from closedloop.tracking.clump import stake_out
+from closedloop.tracking.geometry import norm, unit
+from closedloop.tracking.likeness import likeness
 from closedloop.tracking.patch import is_in_glare
-from closedloop.tracking.state import CANDIDATE, holds, norm, unit
+from closedloop.tracking.state import CANDIDATE, holds
 from closedloop.tracking.sweep import examine
 
 LEAST_LIKENESS = 0.2

@@ -7,8 +7,9 @@ within another larva feels nothing, and follows the rest.
 from closedloop.compiled import Array, Record, kernel
 from closedloop.records import NODES
 from closedloop.tracking.body import midline_length
+from closedloop.tracking.geometry import clamp, cross, dot, norm, unit
 from closedloop.tracking.patch import value_at
-from closedloop.tracking.state import LAST, MID, clamp, cross, dot, norm, unit
+from closedloop.tracking.state import LAST, MID
 
 ROUNDS = 4
 POINTS_A_LARVA = 40

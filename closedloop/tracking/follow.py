@@ -3,11 +3,13 @@
 from closedloop.compiled import Array, Record, kernel
 from closedloop.records import NODES, Quality
 from closedloop.tracking import head
-from closedloop.tracking.body import CONTINUITY, copy_body, likeness, measure
+from closedloop.tracking.body import CONTINUITY, copy_body, measure
 from closedloop.tracking.contact import gather, share
+from closedloop.tracking.geometry import clamp, dot, unit
+from closedloop.tracking.likeness import likeness
 from closedloop.tracking.outline import is_cut_off, trace, widen
-from closedloop.tracking.patch import cut, is_in_glare, place, ranked, value_at
-from closedloop.tracking.state import LAST, MID, clamp, copy_box, dot, unit
+from closedloop.tracking.patch import cut_around, is_in_glare, ranked, value_at
+from closedloop.tracking.state import LAST, MID, copy_box
 
 EDGE = 0.4
 """The outline's level, as a share of the body's contrast. It is under a half because the head is translucent."""
@@ -24,8 +26,7 @@ def follow(image: Array, background: Array, work: Record, larvae: Array, index: 
     larva, body = larvae[index], work.body
     last, blob = larva.body, larva.blob
     margin = 2.5 + larva.usual_length * min(FASTEST_LENGTHS_S * (t_s - larva.seen_s), 0.7)
-    place(work, blob.left - margin, blob.top - margin, blob.right + margin, blob.bottom + margin)
-    cut(image, background, work, larva.usual_contrast)
+    cut_around(image, background, work, blob, margin, larva.usual_contrast)
     seed, contrast = _brightest_nodes(work, last)
     if contrast < 0.3 * larva.usual_contrast or not trace(work, seed, EDGE * contrast):
         return False

@@ -2,7 +2,8 @@
 
 from closedloop.compiled import Record, kernel
 from closedloop.tracking.body import copy_body, reverse
-from closedloop.tracking.state import LAST, MID, clamp, cross, dot, norm, unit
+from closedloop.tracking.geometry import clamp, cross, dot, norm, unit
+from closedloop.tracking.state import LAST, MID
 
 INTERVAL_S = 0.1
 """Evidence is weighed no more often than this, so that it counts the same at every frame rate."""

@@ -1,8 +1,9 @@
 """Whether a shape has moved, which no mark on the dish does. Its outline can flicker, so this asks the image itself."""
 
 from closedloop.compiled import Array, Record, kernel
+from closedloop.tracking.geometry import clamp, norm
 from closedloop.tracking.patch import read_cells
-from closedloop.tracking.state import CRAWLED, LAST, MID, MOVED, clamp, norm
+from closedloop.tracking.state import CRAWLED, LAST, MID, MOVED
 
 
 @kernel

@@ -3,8 +3,9 @@
 import numpy as np
 
 from closedloop.compiled import Array, Record, kernel
-from closedloop.tracking.patch import cut, origin, place
-from closedloop.tracking.state import MOST_POINTS, cross, holds, norm
+from closedloop.tracking.geometry import cross, norm
+from closedloop.tracking.patch import cut_around, origin
+from closedloop.tracking.state import MOST_POINTS, holds
 
 
 @kernel
@@ -95,8 +96,7 @@ def widen(image: Array, background: Array, work: Record, seed: complex, contrast
     for _ in range(3):
         if not is_cut_off(work):
             break
-        place(work, blob.left - margin, blob.top - margin, blob.right + margin, blob.bottom + margin)
-        cut(image, background, work, contrast)
+        cut_around(image, background, work, blob, margin, contrast)
         if not trace(work, seed, work.level):
             return False
     return True

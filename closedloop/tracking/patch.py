@@ -182,3 +182,9 @@ def value_at(work: Record, point: complex) -> float:
     upper = patch[row, column] * (1 - across) + patch[row, column + 1] * across
     lower = patch[row + 1, column] * (1 - across) + patch[row + 1, column + 1] * across
     return float(upper * (1 - down) + lower * down)
+
+
+@kernel
+def cut_around(image: Array, background: Array, work: Record, box: Record, margin: float, contrast: float) -> None:
+    place(work, box.left - margin, box.top - margin, box.right + margin, box.bottom + margin)
+    cut(image, background, work, contrast)

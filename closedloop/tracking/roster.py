@@ -3,19 +3,8 @@
 from closedloop.compiled import Array, Record, kernel
 from closedloop.records import NODES, Quality
 from closedloop.tracking import head
-from closedloop.tracking.state import (
-    CANDIDATE,
-    CRAWLED,
-    DISMISSED,
-    FREE,
-    LAST,
-    MOVED,
-    SHOWN,
-    STILL,
-    copy_box,
-    dot,
-    norm,
-)
+from closedloop.tracking.geometry import dot, norm
+from closedloop.tracking.state import CANDIDATE, CRAWLED, DISMISSED, FREE, LAST, MOVED, SHOWN, STILL, copy_box
 
 SURE_LIKENESS = 0.5
 """A shape that is less like a larva than this is shown only once it moves."""

@@ -4,8 +4,6 @@ Inside the tracker, lengths are in cells: blocks of pixels, sized so that a larv
 magnifications. A point is a complex number, column + 1j * row, whole at the centre of a cell.
 """
 
-import math
-
 import numpy as np
 
 from closedloop.compiled import Record, kernel
@@ -137,31 +135,6 @@ WORK = np.dtype(
     ],
     align=True,
 )
-
-
-@kernel
-def dot(a: complex, b: complex) -> float:
-    return a.real * b.real + a.imag * b.imag
-
-
-@kernel
-def cross(a: complex, b: complex) -> float:
-    return a.real * b.imag - a.imag * b.real
-
-
-@kernel
-def norm(a: complex) -> float:
-    return math.sqrt(dot(a, a))
-
-
-@kernel
-def unit(a: complex) -> complex:
-    return a * (1 / (norm(a) + 1e-12))
-
-
-@kernel
-def clamp(value: float, low: float, high: float) -> float:
-    return min(max(value, low), high)
 
 
 @kernel

@@ -3,10 +3,11 @@
 from closedloop.compiled import Array, Record, kernel
 from closedloop.tracking.fit import nearest
 from closedloop.tracking.follow import EDGE, measure_shaved
+from closedloop.tracking.geometry import norm
 from closedloop.tracking.outline import encloses, is_cut_off, trace, widen
-from closedloop.tracking.patch import cut, place, ranked, read_cells, value_at
+from closedloop.tracking.patch import cut, cut_around, place, ranked, read_cells, value_at
 from closedloop.tracking.roster import FAINTER, dimmest
-from closedloop.tracking.state import FREE, LAST, MID, MOST_SEEDS, SHOWN, holds, is_followed, norm
+from closedloop.tracking.state import FREE, LAST, MID, MOST_SEEDS, SHOWN, holds, is_followed
 
 
 @kernel
@@ -79,8 +80,7 @@ def examine(image: Array, background: Array, work: Record, larvae: Array, seed: 
 def absorb(image: Array, background: Array, work: Record, larvae: Array, larva: Record) -> None:
     """Make a shape that was dismissed part of the background, so that it is never taken for the animal."""
     box, window = larva.body.box, work.box
-    place(work, box.left - 6, box.top - 6, box.right + 6, box.bottom + 6)
-    cut(image, background, work, larva.usual_contrast)
+    cut_around(image, background, work, box, 6, larva.usual_contrast)
     for row in range(window.top, window.bottom):
         for column in range(window.left, window.right):
             if nearest(larva, complex(column, row))[0] < 3 and not _is_near_animal(larvae, complex(column, row)):

@@ -18,7 +18,7 @@ from closedloop.tracking.update import read_frame, update
 
 CELLS_A_LARVA = 45
 SHORTEST_PX, LONGEST_PX = 8, 2000
-SPARE_PLACES = 8
+MOST_ANIMALS, SPARE_PLACES = 1000, 8
 
 
 class Tracker:
@@ -41,8 +41,10 @@ class Tracker:
     ) -> None:
         if polarity not in ("bright", "dark"):
             raise InputError(f'polarity is "{polarity}". Give "bright" or "dark": how the larva looks in the image.')
-        if not mm_per_px > 0 or animals < 1:
-            raise InputError(f"mm_per_px ({mm_per_px}) and animals ({animals}) must be above zero.")
+        if not (mm_per_px > 0 and 1 <= animals <= MOST_ANIMALS):
+            raise InputError(
+                f"mm_per_px ({mm_per_px}) must be above 0, and animals ({animals}) from 1 to {MOST_ANIMALS}."
+            )
         length_px = body_length_mm / mm_per_px
         if not SHORTEST_PX <= length_px <= LONGEST_PX:
             raise InputError(
@@ -157,12 +159,3 @@ class Tracker:
             shapes = [(dish[0], dish[1], dish[1], True)]
         inside: NDArray[Any] = np.any([cold_start.within(cells.shape, *shape) for shape in shapes], axis=0)
         return inside
-
-    @property
-    def dish(self) -> Region | None:
-        """The dish that it found by itself, outside which nothing is tracked."""
-        center, radius, cell_px = self._scene[["dish_center", "dish_radius", "cell_px"]].tolist()
-        if not 0 < radius < math.inf:
-            return None
-        center = center * cell_px + complex(cell_px - 1, cell_px - 1) / 2
-        return Region(center.real, center.imag, 2 * radius * cell_px, 2 * radius * cell_px, True)

@@ -12,17 +12,7 @@ from closedloop.tracking.clump import stake_out
 from closedloop.tracking.discovery import discover
 from closedloop.tracking.follow import follow
 from closedloop.tracking.patch import read_cells
-from closedloop.tracking.state import (
-    ARENA,
-    CRAWLED,
-    DISMISSED,
-    LARVA,
-    LAST,
-    MID,
-    SHOWN,
-    WORK,
-    is_followed,
-)
+from closedloop.tracking.state import ARENA, CRAWLED, DISMISSED, LARVA, LAST, MID, SHOWN, WORK, is_followed
 from closedloop.tracking.sweep import absorb, sweep
 
 _straightened = kernel(straightened)

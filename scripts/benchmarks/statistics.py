@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 import closedloop
+from closedloop.analysis.combination import Count, decide
 from closedloop.analysis.dishes import load_study
-from closedloop.analysis.integration import Count, decide
 from closedloop.analysis.ln import ln
 from closedloop.analysis.triggered import CHOSEN, Trace, Triggered
 from closedloop.analysis.tta import tta

@@ -8,7 +8,7 @@ from closedloop.protocol import library_names
 from closedloop.protocol.library import protocol_path
 from closedloop.rig.editing import new_rig
 from closedloop.session.session import find_sessions
-from closedloop_app.gui.editors import number_in
+from closedloop_app.gui.editors import Unclear, number_in, parsed, written
 from tests.app.operator import pause
 
 FIELD = """name = "f"
@@ -27,6 +27,17 @@ peak_w_m2 = 1
 )
 def test_numbers_are_read_as_people_type_them(text, number):
     assert number_in(text) == number
+
+
+@pytest.mark.parametrize("value", [True, 3, 0.5, "text", "True", [1, 2]])
+def test_a_scripts_setting_keeps_its_type(value):
+    assert repr(parsed(written(value, {}), {})) == repr(value)
+
+
+@pytest.mark.parametrize(("text", "shape"), [("False", {}), ("1, 3", {}), ("0,5, 1,5", {"type": "array"})])
+def test_what_could_be_misread_is_refused(text, shape):
+    with pytest.raises(Unclear):
+        parsed(text, shape)
 
 
 def test_every_library_protocol_fills_the_form_and_is_drawn(sit_down):

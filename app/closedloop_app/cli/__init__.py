@@ -19,6 +19,7 @@ from closedloop_app.cli import (
     simulate,
     track,
 )
+from closedloop_app.cli.once import once
 from closedloop_app.cli.terminal import complain
 
 app = typer.Typer(
@@ -33,10 +34,13 @@ app.command()(run.run)
 app.command()(simulate.simulate)
 app.command()(track.track)
 app.command()(rescore.rescore)
-for analysis in ("crossings", "learning", "thresholds", "syntax"):
-    analyze.app.command()(getattr(analyze_sequences, analysis))
-app.add_typer(analyze.app, name="analyze")
-app.command()(analyze.report)
+analyses = typer.Typer(help="Analyse sessions, or plain tables from other rigs.", no_args_is_help=True)
+for name in ("tta", "response", "ln", "preference", "integration", "navigation"):
+    analyses.command()(once(getattr(analyze, name)))
+for name in ("crossings", "learning", "thresholds", "syntax"):
+    analyses.command()(once(getattr(analyze_sequences, name)))
+app.add_typer(analyses, name="analyze")
+app.command()(once(analyze.report))
 app.command("import")(exchange.import_tracks)
 app.command()(exchange.export)
 app.add_typer(calibrate.app, name="calibrate")

@@ -6,13 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from closedloop.errors import InputError
+from closedloop_app.cli.once import Done
 from closedloop_app.cli.options import Out, Sessions
-from closedloop_app.cli.terminal import say
 
 if TYPE_CHECKING:
     from closedloop.analysis.dishes import Result, Study
-
-app = typer.Typer(help="Analyse sessions, or plain tables from other rigs.", no_args_is_help=True)
 
 SomeSessions = Annotated[list[Path] | None, typer.Argument(help="Sessions, or folders of them.")]
 Unfinished = Annotated[bool, typer.Option("--unfinished", help="Take in aborted and failed sessions.")]
@@ -28,17 +26,12 @@ def load(sessions: list[Path], unfinished: bool, turns: Rescore = None) -> "Stud
     return load_study(sessions, unfinished, turns)
 
 
-def publish(result: "Result", out: Path) -> Path:
-    from closedloop.analysis.figures import publish as write
+def publish(result: "Result", out: Path) -> Done:
+    from closedloop.analysis import figures
 
-    written = write(result, out)
-    for note in result.notes:
-        say(note)
-    say(f"Wrote {', '.join(path.name for path in written)} in {written[0].parent}")
-    return written[0].parent
+    return Done(result.notes, figures.publish(result, out))
 
 
-@app.command()
 def tta(
     out: Out,
     sessions: SomeSessions = None,
@@ -56,7 +49,7 @@ def tta(
     step_s: float = 0.1,
     turns: Rescore = None,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """Average the light, or another signal, around each turn or another event."""
     from closedloop.analysis.tta import from_tables, tta
     from closedloop.averaging import Window
@@ -64,14 +57,12 @@ def tta(
     window = Window(before_s=before_s, after_s=after_s, step_s=step_s)
     if sessions and not (stimulus or events):
         study = load(sessions, unfinished, turns)
-        publish(tta(study, window, signal, of=of, event=event, split=split, covariance=covariance), out)
-    elif stimulus and events and not (sessions or split or covariance or turns) and (of, event) == ("light", "turn"):
-        publish(from_tables(stimulus, events, window, signal or "level"), out)
-    else:
-        raise InputError("Give either sessions, or both --stimulus and --events with only a signal and a window.")
+        return publish(tta(study, window, signal, of=of, event=event, split=split, covariance=covariance), out)
+    if stimulus and events and not (sessions or split or covariance or turns) and (of, event) == ("light", "turn"):
+        return publish(from_tables(stimulus, events, window, signal or "level"), out)
+    raise InputError("Give either sessions, or both --stimulus and --events with only a signal and a window.")
 
 
-@app.command()
 def response(
     sessions: Sessions,
     out: Out,
@@ -81,46 +72,44 @@ def response(
     bin_s: float = 0.5,
     turns: Rescore = None,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """Turn rate and speed around the light's steps and pulses."""
     from closedloop.analysis.response import response
 
-    publish(response(load(sessions, unfinished, turns), align, before_s, after_s, bin_s), out)
+    return publish(response(load(sessions, unfinished, turns), align, before_s, after_s, bin_s), out)
 
 
-@app.command()
 def ln(
     sessions: Sessions,
     out: Out,
     neuron_scale: Annotated[float, typer.Option(min=1e-9, help="The neuron model's W/m² for each of ours.")] = 100.0,
     turns: Rescore = None,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """Fit the filter and the nonlinearity, and compare models."""
     from closedloop.analysis.ln import ln, model_of
     from closedloop.files import toml
 
     result = ln(load(sessions, unfinished, turns), neuron_scale)
-    folder = publish(result, out)
+    notes, written = publish(result, out)
     for row in range(len(result.tables["ln-sigmoid"])):
-        toml.save(model_of(result, row).model_dump(mode="json"), folder / f"ln-model-{row + 1}.toml")
-    say("Each row of ln-sigmoid.csv has a model there, for `closedloop simulate --model`.")
+        written.append(written[0].with_name(f"ln-model-{row + 1}.toml"))
+        toml.save(model_of(result, row).model_dump(mode="json"), written[-1])
+    return Done([*notes, "Each row of ln-sigmoid.csv has a model, for `closedloop simulate --model`."], written)
 
 
-@app.command()
 def preference(
     sessions: Sessions,
     out: Out,
     preferred_deg: Annotated[float | None, typer.Option(help="By default the protocol's, or 0.")] = None,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """The preference index over time."""
     from closedloop.analysis.preference import preference
 
-    publish(preference(load(sessions, unfinished), preferred_deg), out)
+    return publish(preference(load(sessions, unfinished), preferred_deg), out)
 
 
-@app.command()
 def integration(
     out: Out,
     sessions: SomeSessions = None,
@@ -128,29 +117,28 @@ def integration(
     at_s: Annotated[float | None, typer.Option(help="When to decide. By default, nearest to 180 s.")] = None,
     rule: Annotated[Literal["multiplicative", "probit"], typer.Option(help="Equation 19, or 18.")] = "multiplicative",
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """Hold the combined cues against the Bayesian and the fixed-weight model."""
     from closedloop.analysis.integration import from_counts, integration
 
     if bool(sessions) == bool(counts):
         raise InputError("Give either sessions or --counts.")
-    publish(
+    return publish(
         from_counts(counts, at_s, rule) if counts else integration(load(sessions or [], unfinished), at_s, rule), out
     )
 
 
-@app.command()
 def navigation(
     sessions: Sessions,
     out: Out,
     source_mm: Annotated[tuple[float, float] | None, typer.Option(help="By default, that of the cues.")] = None,
     turns: Rescore = None,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """Paths, and turns and runs by their bearing to the source."""
     from closedloop.analysis.navigation import navigation
 
-    publish(navigation(load(sessions, unfinished, turns), source_mm), out)
+    return publish(navigation(load(sessions, unfinished, turns), source_mm), out)
 
 
 def report(
@@ -158,8 +146,9 @@ def report(
     out: Annotated[Path, typer.Option(help="The HTML file.")],
     turns: Rescore = None,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """One page about sessions: their quality, the analyses that fit them, and the methods."""
     from closedloop.analysis.report import report
 
-    say(f"Wrote {report(load(sessions, unfinished, turns), out)}")
+    study = load(sessions, unfinished, turns)
+    return Done(study.notes, [report(study, out)])

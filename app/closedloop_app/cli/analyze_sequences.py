@@ -7,6 +7,7 @@ import typer
 
 from closedloop.errors import InputError
 from closedloop_app.cli.analyze import SomeSessions, Unfinished, load, publish
+from closedloop_app.cli.once import Done
 from closedloop_app.cli.options import Out, Sessions
 
 
@@ -31,7 +32,7 @@ def crossings(
     early: Annotated[int, typer.Option(help="How many of a trajectory's crossings are early.")] = 2,
     references: Annotated[bool, typer.Option("--references", help="Add three searchers and the hybrid fit.")] = False,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """The heading around crossings of a plume, and what predicts it."""
     from closedloop.analysis.crossings import crossings, from_tracks
 
@@ -39,7 +40,7 @@ def crossings(
     settings: dict[str, Any] = {"heading_deg": heading_deg, "early": early, "references": references}
     settings |= {name: value for name, value in given.items() if value is not None}
     sessions = _either(sessions, tracks, "--tracks")
-    publish(
+    return publish(
         from_tracks(tracks, wind_deg, **settings) if tracks else crossings(load(sessions, unfinished), **settings), out
     )
 
@@ -51,21 +52,21 @@ def learning(
     paired: Annotated[str | None, typer.Option(help="With --trials: the trained group, if not paired.")] = None,
     control: Annotated[str | None, typer.Option(help="With --trials: its control, if not unpaired.")] = None,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """Learning curves, their slopes by GEE, and the tests of learning."""
     from closedloop.analysis.learning import from_trials, learning
 
     sessions = _either(sessions, trials, "--trials")
     if sessions and (paired or control):
         raise InputError("--paired and --control are for --trials. Sessions name them in their protocol's [trials].")
-    publish(from_trials(trials, paired, control) if trials else learning(load(sessions, unfinished)), out)
+    return publish(from_trials(trials, paired, control) if trials else learning(load(sessions, unfinished)), out)
 
 
-def thresholds(sessions: Sessions, out: Out, unfinished: Unfinished = False) -> None:
+def thresholds(sessions: Sessions, out: Out, unfinished: Unfinished = False) -> Done:
     """Each larva's threshold and psychometric curve, from a quest cue."""
     from closedloop.analysis.thresholds import thresholds
 
-    publish(thresholds(load(sessions, unfinished)), out)
+    return publish(thresholds(load(sessions, unfinished)), out)
 
 
 def syntax(
@@ -76,14 +77,14 @@ def syntax(
     shortest_s: Annotated[float, typer.Option(min=0, help="Shorter bouts are dropped.")] = 0.167,
     bins: Annotated[int, typer.Option(min=1, help="Of duration, for each label.")] = 3,
     unfinished: Unfinished = False,
-) -> None:
+) -> Done:
     """Transitions between bouts, and whether they depend on duration, time and light."""
     from closedloop.analysis.syntax import from_labels, syntax
 
     sessions = _either(sessions, labels, "--labels")
     if labels and fps is None:
         raise InputError("Give --fps. The frame rate is never guessed.")
-    publish(
+    return publish(
         from_labels(labels, fps or 0, shortest_s, bins)
         if labels
         else syntax(load(sessions, unfinished), shortest_s, bins),

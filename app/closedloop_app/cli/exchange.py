@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from closedloop_app.cli.options import Out, Sessions, Turns
-from closedloop_app.cli.terminal import say, summarize
+from closedloop_app.cli.terminal import say, tell_each
 
 
 def import_tracks(
@@ -26,12 +26,12 @@ def import_tracks(
 ) -> None:
     """Make a session from each file of another program's tracks."""
     import closedloop
+    from closedloop.batch import attempt
 
     scale = {"mm_per_px": mm_per_px, "fps": fps, "center_px": center_px, "full_scale_w_m2": full_scale_w_m2}
     labels = {"parts": parts, "name": name, "condition": condition, "genotype": genotype, "turns": turns}
     settings: dict[str, Any] = scale | labels
-    for file in files:
-        summarize(closedloop.import_tracks(file, out, **settings))
+    tell_each(attempt(lambda path: closedloop.import_tracks(path, out, **settings), file) for file in files)
 
 
 def export(sessions: Sessions, out: Out, to: Literal["deeplabcut", "nwb"] = "deeplabcut") -> None:

@@ -1,11 +1,12 @@
 """`closedloop simulate`."""
 
+import secrets
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from closedloop_app.cli.options import Out, ProtocolName, Seed
+from closedloop_app.cli.options import Again, Out, ProtocolName, Scheduler, Seed
 from closedloop_app.cli.terminal import counter, say
 
 
@@ -21,6 +22,8 @@ def simulate(
     neuron_scale: Annotated[float, typer.Option(min=1e-9, help="Its W/m² for each of ours: 1 for ChR2.")] = 100.0,
     learning_rate: Annotated[float, typer.Option(min=0, help="The logit that each reward adds.")] = 0.0,
     model: Annotated[Path | None, typer.Option(help="Turn by a model that `analyze ln` wrote.")] = None,
+    scheduler: Scheduler = None,
+    again: Again = False,
 ) -> None:
     """Run a protocol's whole series on virtual larvae, without drawing frames."""
     import closedloop
@@ -34,7 +37,12 @@ def simulate(
         neuron_scale=neuron_scale,
         fitted=toml.load(FittedModel, model) if model else None,
     )
-    with counter("sessions") as watch:
-        sessions = closedloop.simulate(protocol, repeats, seed, out, animals=animals, fps=fps, larva=larva, watch=watch)
+    if seed is None:
+        seed = secrets.randbits(32)
+        say(f"The seed is {seed}. Give it as --seed to carry on after an interruption.")
+    with closedloop.cluster(scheduler), counter("sessions") as watch:
+        sessions = closedloop.simulate(
+            protocol, repeats, seed, out, animals=animals, fps=fps, larva=larva, again=again, watch=watch
+        )
     turns = sum(session.info["turns"] for session in sessions)
-    say(f"Wrote {len(sessions)} SIMULATED sessions, with {turns:,} turns, in {sessions[0].path.parent}")
+    say(f"{len(sessions)} SIMULATED sessions, with {turns:,} turns, are in {sessions[0].path.parent}")

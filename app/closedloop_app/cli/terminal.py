@@ -1,9 +1,13 @@
 """What the commands print."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
+
+import typer
+
+from closedloop.errors import InputError, RunFailed
 
 if TYPE_CHECKING:
     from closedloop.experiment.running import Watcher
@@ -46,6 +50,18 @@ def summarize(session: "Session") -> None:
         say("  video    {frames:,} frames, and lacks {lacking:,}".format(**info["video"]))
     say(f"  turns    {info['turns']:,}")
     say(f"  data     {session.path}")
+
+
+def tell_each(results: Iterable["Session | InputError | RunFailed"]) -> None:
+    """And then exit as the worst of them would."""
+    status = 0
+    for result in results:
+        if isinstance(result, InputError | RunFailed):
+            complain(str(result))
+            status = max(status, 2 if isinstance(result, InputError) else 1)
+        else:
+            summarize(result)
+    raise typer.Exit(status)
 
 
 class _Bars:

@@ -2,13 +2,12 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from closedloop.errors import InputError, RunFailed
-from closedloop_app.cli.options import Out, Turns
-from closedloop_app.cli.terminal import complain, progress_bars, summarize
+from closedloop_app.cli.options import Again, Out, Scheduler, Turns
+from closedloop_app.cli.terminal import progress_bars, tell_each
 
 
 def track(
@@ -22,17 +21,18 @@ def track(
     turns: Turns = "closedloop",
     overlay: Annotated[bool, typer.Option("--overlay", help="Also write a video with the result drawn on.")] = False,
     out: Out = Path("data"),
+    scheduler: Scheduler = None,
+    again: Again = False,
 ) -> None:
-    """Track recordings, on every core, each into a session of its own."""
+    """Track recordings, on every core, each into a session of its own. Those that are done are skipped."""
+    from closedloop.batch import cluster
     from closedloop.experiment.tracking import track_all
 
-    status, larvae = 0, {"animals": animals, "polarity": polarity, "body_length_mm": body_length_mm}
-    settings = {"fps": fps, "mirrored": mirrored, "turns": turns, "overlay": overlay} | larvae
-    with progress_bars() as watcher_for, closing(track_all(videos, mm_per_px, out, watcher_for, **settings)) as results:
-        for result in results:
-            if isinstance(result, InputError | RunFailed):
-                complain(str(result))
-                status = max(status, 2 if isinstance(result, InputError) else 1)
-            else:
-                summarize(result)
-    raise typer.Exit(status)
+    larvae = {"animals": animals, "polarity": polarity, "body_length_mm": body_length_mm}
+    settings: dict[str, Any] = {"fps": fps, "mirrored": mirrored, "turns": turns} | larvae
+    with (
+        cluster(scheduler),
+        progress_bars() as watcher_for,
+        closing(track_all(videos, mm_per_px, out, watcher_for, overlay, again, **settings)) as results,
+    ):
+        tell_each(results)

@@ -18,6 +18,7 @@ from PyQt5.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMessageBox,
     QPushButton,
     QScrollArea,
     QSplitter,
@@ -141,9 +142,14 @@ def split(name: str, *parts: tuple[QWidget, int], down: bool = False) -> QSplitt
 def choose_file(
     parent: QWidget, title: str, near: Path, kinds: str = "TOML (*.toml)", new: bool = False
 ) -> Path | None:
-    """In Qt's own dialog, since the system's may be white."""
+    """In Qt's own dialog, since the system's may be white. A `new` one ends in .toml."""
     ask = QFileDialog.getSaveFileName if new else QFileDialog.getOpenFileName
     name, _ = ask(parent, title, str(near), kinds, options=QFileDialog.DontUseNativeDialog)
+    if name and new and not name.endswith(".toml") and Path(name := f"{name}.toml").exists():
+        answer = QMessageBox.question(
+            parent, title, f"{Path(name).name} exists. Replace it?", defaultButton=QMessageBox.No
+        )
+        return Path(name) if answer == QMessageBox.Yes else None
     return Path(name) if name else None
 
 

@@ -79,7 +79,7 @@ class DesignPage(QWidget):
             if draft.is_changed:  # or it would undo what is half done in an editor
                 self._document.save()
         elif path := choose_file(self, "Save the protocol", self._desk.folder.parent / draft.path.name, new=True):
-            self._document.save(path := path.with_suffix(".toml"))
+            self._document.save(path)
             self._desk.open("protocol", path)
         else:
             return False

@@ -8,7 +8,7 @@ from PyQt5.QtCore import QObject, QTimer, pyqtSignal
 
 from closedloop.errors import InputError
 from closedloop.files.draft import Draft
-from closedloop.files.mistakes import Model
+from closedloop.files.mistakes import Key, Model
 from closedloop.files.text import read_text
 
 LOOK_MS = 400
@@ -39,10 +39,17 @@ class Document(Generic[Model]):
     def edit(self, changes: Mapping[Any, Any], by_form: bool = False) -> None:
         assert self.draft
         self.draft.set(changes)
-        if self._saves_itself and self.draft.value and not self.trouble:
-            self.draft.save()
-        if not by_form:
-            self.replaced.emit()
+        try:
+            if self._saves_itself and self.draft.value and not self.trouble:
+                self.draft.save()
+        finally:
+            if not by_form:
+                self.replaced.emit()
+            self.changed.emit()
+
+    def object_to(self, key: Key, why: str) -> None:
+        assert self.draft
+        self.draft.object_to(key, why)
         self.changed.emit()
 
     def save(self, path: Path | None = None) -> None:
@@ -62,7 +69,8 @@ class Document(Generic[Model]):
             if draft and read_text(draft.path) != draft.saved:
                 if not draft.is_changed:
                     return self.open(draft.path)
-                trouble = f"{draft.path.name} was changed both here and by another program. Save yours, or revert."
+                mend = "Open it again." if self._saves_itself else "Save yours, or revert."
+                trouble = f"{draft.path.name} was changed both here and by another program. {mend}"
         except InputError as error:
             trouble = str(error)
         if trouble != self.trouble:

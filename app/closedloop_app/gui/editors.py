@@ -1,6 +1,5 @@
 """The widget for one value of a form, chosen by its schema."""
 
-import contextlib
 import json
 import re
 import tomllib
@@ -17,6 +16,10 @@ UNITS = {
     "_s": "s", "_hz": "Hz", "_deg": "°", "_px": "px", "_c": "°C", "_nm": "nm",
 }  # fmt: skip
 WORDS = {True: "yes", False: "no"}
+
+
+class Unclear(ValueError):
+    pass
 
 
 def title_of(key: str) -> str:
@@ -38,21 +41,29 @@ def number_in(text: str) -> int | float | None:
 
 def parsed(text: str, shape: Schema) -> Any:
     """What cannot be made out stays text, for the description to refuse with its own message."""
-    if not (text := text.strip()) or shape.get("type") == "string":
+    kind = shape.get("type")
+    if not (text := text.strip()) or kind == "string":
         return text or None
-    if shape.get("type") == "array" and shape.get("items", {}).get("type") == "string":
+    if kind == "array" and shape.get("items", {}).get("type") == "string":
         return [name.strip() for name in text.split(",") if name.strip()]
-    if shape.get("type") != "array" and (number := number_in(text)) is not None:
+    if kind == "array" and re.search(r"\d,\d", text):
+        raise Unclear("Write decimals with a point, and put a space after each comma.")
+    if kind != "array" and (number := number_in(text)) is not None:
         return number
-    with contextlib.suppress(tomllib.TOMLDecodeError):
-        return tomllib.loads(f"value = [{text}]" if shape.get("type") == "array" else f"value = {text}")["value"]
+    try:
+        return tomllib.loads(f"value = [{text}]" if kind == "array" else f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError as error:
+        if kind is None:  # it takes anything, so nothing later would notice
+            raise Unclear('Give a number, true, false, "text in quotes" or [a list].') from error
     return text
 
 
-def written(value: Any) -> str:
-    if isinstance(value, list):
+def written(value: Any, shape: Schema) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, list) and shape.get("type") == "array":
         return ", ".join(item if isinstance(item, str) else json.dumps(item, default=str) for item in value)
-    return "" if value is None else str(value)
+    return str(value) if "type" in shape else json.dumps(value, default=str)
 
 
 def editor(
@@ -66,21 +77,28 @@ def editor(
         choice = Choice(tip, [("", None)] * (default is None) + options, default if value is None else value)
         choice.activated.connect(lambda: on_edit(choice.currentData()))
         return choice
-    line = entry(written(default), tip)
-    line.setText(written(value))
+    line = entry(written(default, shape), tip)
+    line.setText(written(value, shape))
     line.setCursorPosition(0)
-    line.textEdited.connect(lambda text: on_edit(parsed(text, shape)))
+
+    def take(text: str) -> None:
+        try:
+            on_edit(parsed(text, shape))
+        except Unclear as unclear:
+            on_edit(unclear)
+
+    line.textEdited.connect(take)
     if found is None:
         return line
     devices = Choice(tip, [(words, name) for name, words in found.items()])
     devices.setLineEdit(line)
     devices.setInsertPolicy(Choice.NoInsert)
     devices.setCompleter(None)
-    line.setText(written(value))
-    line.setPlaceholderText(written(default) or ("Choose one" if found else "None is plugged in"))
+    line.setText(written(value, shape))
+    line.setPlaceholderText(written(default, shape) or ("Choose one" if found else "None is plugged in"))
 
     def pick(index: int) -> None:
-        line.setText(written(devices.itemData(index)))
+        line.setText(written(devices.itemData(index), shape))
         on_edit(devices.itemData(index))
 
     devices.activated.connect(pick)

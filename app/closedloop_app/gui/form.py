@@ -10,7 +10,7 @@ from PyQt5.QtWidgets import QFormLayout, QLabel, QLineEdit, QScrollArea, QWidget
 from closedloop.files.mistakes import Key, Schema, resolve
 from closedloop_app.gui.controls import Choice, box, button, choose_file, column, entry, label, row, scrolling, tipped
 from closedloop_app.gui.document import Document
-from closedloop_app.gui.editors import editor, title_of, written
+from closedloop_app.gui.editors import Unclear, editor, title_of, written
 from closedloop_app.gui.notice import in_words
 from closedloop_devices.cameras.opencv import find_cameras
 from closedloop_devices.ports import find_ports
@@ -59,9 +59,9 @@ class Form(QScrollArea):
             complaint.setVisible(bool(words[key]))
 
     def show_value(self, key: Key) -> None:
-        """After it was changed elsewhere."""
+        """Of a point that was dragged."""
         if isinstance(line := self.editors.get(key), QLineEdit):
-            line.setText(written(self._draft.get(key)))
+            line.setText(written(self._draft.get(key), {"type": "array"}))
 
     def _complaint(self, key: Key) -> QLabel:
         return self.complaints.setdefault(key, label(role="wrong", wraps=True))
@@ -109,7 +109,9 @@ class Form(QScrollArea):
 
     def _line(self, key: Key, node: Schema, shape: Schema, remove: QWidget | None) -> Any:
         def on_edit(value: Any) -> None:
-            self._document.edit({key: self._blank(shape) if remove and value is None else value}, by_form=True)
+            if isinstance(value, Unclear):
+                return self._document.object_to(key, str(value))
+            return self._document.edit({key: self._blank(shape) if remove and value is None else value}, by_form=True)
 
         def browse() -> None:
             if path := choose_file(self, "Choose a file", self._draft.path.parent, "All files (*)"):

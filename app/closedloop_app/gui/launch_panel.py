@@ -6,15 +6,11 @@ from typing import Any
 from PyQt5.QtCore import QSettings, pyqtSignal
 from PyQt5.QtWidgets import QCheckBox, QFormLayout, QProgressBar, QWidget
 
+from closedloop.experiment.planning import where
 from closedloop.experiment.schedule import Series
 from closedloop.loop.plan import Plan
 from closedloop.protocol import Animal, Protocol
 from closedloop_app.gui.controls import Choice, box, button, column, entry, label, panel, row, tipped
-
-
-def described(animal: Animal) -> str:
-    fed = {True: "fed retinal", False: "not fed retinal", None: None}[animal.retinal]
-    return ", ".join(filter(None, [animal.genotype, animal.stage, fed])) or "not described"
 
 
 class LaunchPanel(QWidget):
@@ -92,7 +88,7 @@ class LaunchPanel(QWidget):
         for arena in plan.arenas:
             condition = plan.protocol.name if not plan.protocol.conditions else arena.condition
             words = ", ".join(filter(None, ["Condition hidden" if plan.blind else condition, arena.group]))
-            lines.append(f"{arena.name}: " * (len(plan.arenas) > 1) + words)
+            lines.append(where(plan, arena) + words)
         self.due.setText("\n".join(lines))
 
     def ask_for(self, animals: Sequence[str], cues: Sequence[str]) -> None:

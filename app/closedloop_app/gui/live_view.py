@@ -70,7 +70,8 @@ class LiveView(QWidget):
     def tick(self, run: Run, has_begun: bool) -> None:
         if glimpse := run.glimpse():
             bodies = glimpse.bodies
-            if len(bodies) and self.chosen not in bodies["animal"]:
+            is_kept = has_begun and self.chosen in self._recent.present  # though lost, or S would swap another
+            if len(bodies) and self.chosen not in bodies["animal"] and not is_kept:
                 self.chosen = int(bodies["animal"][0])
             self._arena = next(iter(bodies["arena"][bodies["animal"] == self.chosen].tolist()), self._arena)
             self.camera.show_glimpse(glimpse, self.chosen)

@@ -16,6 +16,7 @@ IN_THE_WINDOW = {
     r" --unfinished takes it in\.": "",
 }
 MOST_LINES = 4
+DANGER = "MAY STILL BE ON"
 
 
 def in_words(text: str) -> str:
@@ -36,13 +37,18 @@ def sentence(error: BaseException) -> str:
 class Notice(QFrame):
     def __init__(self) -> None:
         super().__init__()
-        self.words, self._details = label(wraps=True), ""
+        self.words, self._details, self._warning = label(wraps=True), "", ""
         self.copy = button("Copy details", "Put the whole error on the clipboard.", self._copy)
         self.setLayout(layout := row((self.words, 1), self.copy, button("Dismiss", "Hide this message.", self.hide)))
         layout.setContentsMargins(10, 4, 4, 4)
         self.hide()
 
     def say(self, text: str, details: str = "") -> None:
+        """A warning that something may still be on stays above it, until it is dismissed."""
+        if self._is_warning and DANGER not in text:
+            text, details = f"{self._warning}\n{text}", self._details + details
+        else:
+            self._warning = text
         self.words.setText(text)
         self._details = details
         self.copy.setVisible(bool(details))
@@ -52,11 +58,18 @@ class Notice(QFrame):
             style.polish(self)
         self.show()
 
-    def complain(self, error: BaseException) -> None:
+    @property
+    def _is_warning(self) -> bool:
+        return not self.isHidden() and DANGER in self._warning
+
+    def clear(self) -> None:
+        self.setVisible(self._is_warning)
+
+    def complain(self, error: BaseException, is_blind: bool = False) -> None:
         details = "".join(traceback.format_exception(error))
         if isinstance(error, RunFailed) and error.path and (trace := error.path / "traceback.txt").exists():
             details += trace.read_text(encoding="utf-8")
-        self.say(sentence(error), details)
+        self.say(re.sub(r"[\d.]+ and [\d.]+ °C", "(hidden)", sentence(error)) if is_blind else sentence(error), details)
 
     def _copy(self) -> None:
         if clipboard := QApplication.clipboard():

@@ -71,6 +71,12 @@ class Recent:
         held = old[np.unique(old["arena"] * 1000 + old["channel"], return_index=True)[1]]
         self._light = np.concatenate([held, self._lately(light)])
 
+    @property
+    def present(self) -> Rows:
+        """The animals of the last frame, lost or not."""
+        animals: Rows = self.tracks["animal"][self.tracks["frame"] == self.tracks["frame"][-1:]]
+        return animals
+
     def light(self, arena: int, channel: int) -> tuple[Floats, Floats]:
         rows = (self._light["arena"] == arena) & (self._light["channel"] == channel)
         return self._light["t_s"][rows], self._light["w_m2"][rows]

@@ -1,6 +1,5 @@
 """A session, laid out so that any moment of it can be drawn at once."""
 
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +26,7 @@ class Recording:
         self._tracks = session.tracks.drop(columns="state").to_records(index=False).view(np.ndarray)
         self._tracks_s = self._tracks["t_s"].copy()
         self.animals: list[int] = np.unique(self._tracks["animal"]).tolist()
-        self.of_animal = lru_cache(4)(self._of_animal)
+        self._last: dict[int, Any] = {}
         notes = [f"At {row.t_s:.0f} s: {row.detail}" for row in events[events["event"] == "note"].itertuples()]
         notes += [note["text"] for note in read_annotations(path)["notes"]]
         self.remarks = "  ·  ".join(filter(None, [path.name, session.info["reason"], session.info["notes"], *notes]))
@@ -68,6 +67,11 @@ class Recording:
 
     def turns_s(self, animal: int) -> Floats:
         return np.sort(self._turns["t_s"].to_numpy()[self._turns["animal"].to_numpy() == animal])
+
+    def of_animal(self, animal: int) -> Any:
+        if animal not in self._last:
+            self._last = {animal: self._of_animal(animal)}
+        return self._last[animal]
 
     def _of_animal(self, animal: int) -> tuple[Any, dict[str, tuple[Floats, Floats]]]:
         """Its track, and the times and levels of each light with a cue in its arena."""

@@ -51,6 +51,7 @@ class ReviewPage(QWidget):
         top = panel(column(self._tools, (self.table, 1)))
         panel(row(split("review", (top, 32), (self.player, 68), down=True)), self)
         self._shown: Path | None = None
+        desk.sessions_changed.connect(lambda: self._show(None))  # which may have been still running
         desk.sessions_changed.connect(self.refresh)
         desk.mode_changed.connect(self._allow)
         self._allow()
@@ -92,9 +93,7 @@ class ReviewPage(QWidget):
         if header := self.table.header():
             header.resizeSections(QHeaderView.ResizeToContents)
         self.count.setText(f"Sessions: {len(items)}{more}" if items else "No session yet in the data folder")
-        if not items:
-            self._show(None)
-        self._allow()
+        self._choose()
 
     def _chosen(self) -> list[Path]:
         return [item.data(0, PATH) for item in self.table.selectedItems()]

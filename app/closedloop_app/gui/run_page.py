@@ -7,7 +7,7 @@ from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QWidget
 
 from closedloop.errors import InputError
-from closedloop.experiment.planning import assign, checked_plan, filmed, manual_cues
+from closedloop.experiment.planning import animal_details, assign, checked_plan, filmed, manual_cues
 from closedloop.experiment.schedule import read_series
 from closedloop.loop.caller import Run
 from closedloop.loop.plan import Plan
@@ -16,7 +16,7 @@ from closedloop.session.session import Session
 from closedloop_app.gui.conductor import Conductor, Stage
 from closedloop_app.gui.controls import action, button, column, entry, label, panel, row, scrolling, split
 from closedloop_app.gui.desk import Desk
-from closedloop_app.gui.launch_panel import LaunchPanel, described
+from closedloop_app.gui.launch_panel import LaunchPanel
 from closedloop_app.gui.live_view import LiveView
 from closedloop_app.gui.notice import sentence
 from closedloop_app.gui.tasks import Task
@@ -76,13 +76,14 @@ class RunPage(QWidget):
         self._refresh()
 
     def showEvent(self, event: Any) -> None:
-        if not event.spontaneous():  # the window being restored changes nothing
+        """What was prepared stays so behind Design and Review. Set up takes the devices."""
+        if self.conductor.stage is Stage.IDLE and not event.spontaneous():
             self.replan()
-            self.live.setFocus()
+        self.live.setFocus()
+        self._refresh()
 
     def hideEvent(self, event: Any) -> None:
-        if not event.spontaneous():
-            self.replan()
+        self._refresh()
 
     def start_when_armed(self) -> None:
         self._starts_itself = True
@@ -126,11 +127,8 @@ class RunPage(QWidget):
 
     def _adopt(self, plan: Plan) -> None:
         """A real plate is heated only when the operator asks."""
-        where = [f"{arena.name}: " * (len(plan.arenas) > 1) for arena in plan.arenas]
-        animals = [
-            f"{at}The larvae are {described(arena.animal)}." for at, arena in zip(where, plan.arenas, strict=True)
-        ]
-        self.plan = plan = replace(plan, to_confirm=(*animals, *(cues := list(manual_cues(plan)))))
+        animals, cues = list(animal_details(plan)), list(manual_cues(plan))
+        self.plan = plan = replace(plan, to_confirm=(*animals, *cues))
         self.launch.show_plan(plan)
         self.launch.ask_for(animals, cues)
         self.live.adopt(plan)
@@ -143,11 +141,12 @@ class RunPage(QWidget):
         if conductor.has_begun:
             conductor.stop("Stopped by the operator.")
         elif self.plan and conductor.stage is Stage.IDLE:
-            self._desk.notice.hide()
+            self._desk.notice.clear()
             conductor.prepare(self.plan, self._desk.folder)
         elif conductor.stage is Stage.ARMED and self.launch.is_confirmed and self._is_current():
-            self._desk.notice.hide()
+            self._desk.notice.clear()
             self._desk.long_work.cancel()
+            self.send_note()
             self.live.begin()
             conductor.begin()
 
@@ -163,17 +162,17 @@ class RunPage(QWidget):
 
     def _enter(self) -> None:
         if self.note.isVisible():
-            self._send_note()
+            self.send_note()
         elif not self.conductor.has_begun:
             self.launch.tick_next()
 
     def _begin_note(self) -> None:
-        if self.conductor.run and self.note.isHidden():
+        if self.conductor.run and not self.note.text():
             self._note_s, self._noted = self.conductor.run.now_s(), self.conductor.run
             self.note.show()
         self.note.setFocus()
 
-    def _send_note(self) -> None:
+    def send_note(self) -> None:
         """To the run in which it was begun, even if that has ended since."""
         if self.note.text().strip():
             self._noted.note(self._note_s, self.note.text())
@@ -188,7 +187,7 @@ class RunPage(QWidget):
     def _tick(self) -> None:
         if (run := self.conductor.run) and self.conductor.stage is not Stage.IDLE:
             self.live.tick(run, self.conductor.has_begun)
-        if self._starts_itself and self.conductor.stage is Stage.ARMED:
+        if self._starts_itself and self.conductor.stage is Stage.ARMED and self._desk.rig.draft is None:
             self.launch.tick_next()
             self._act()
             self._starts_itself = not self.conductor.has_begun
@@ -200,7 +199,7 @@ class RunPage(QWidget):
             self.launch.group.setCurrentIndex(0)
             self._desk.sessions_changed.emit()
         if isinstance(result, Exception):
-            self._desk.notice.complain(result)
+            self._desk.notice.complain(result, self._desk.is_blind)
             self.replan(opens_rig=False)
         else:
             info, left = result.info, any(arena["status"] == "left" for arena in result.info["arenas"])

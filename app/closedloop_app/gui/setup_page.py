@@ -56,7 +56,7 @@ class SetupPage(QWidget):
 
     def make_rig(self) -> None:
         if path := choose_file(self, "New rig", self._desk.folder.parent / "rig.toml", new=True):
-            self._desk.open("rig", new_rig(path.with_suffix(".toml")))
+            self._desk.open("rig", new_rig(path))
 
     def open_rig(self) -> None:
         if path := choose_file(self, "Open a rig", self._desk.folder.parent):
@@ -66,8 +66,7 @@ class SetupPage(QWidget):
         """The steps end too, so that no light stays on out of sight."""
         if not event.spontaneous():
             self._close_camera("The camera is closed")
-            if self.steps.task:
-                self.steps.task.cancel()
+            self.steps.cancel()
 
     def _rig(self) -> Rig | None:
         """With as many larvae as the protocol has."""
@@ -86,7 +85,7 @@ class SetupPage(QWidget):
         self._close_camera(None if rig else "The rig has a mistake")
 
     def _look_again(self) -> None:
-        self._desk.notice.hide()
+        self._desk.notice.clear()
         self.form.rebuild()
         self._close_camera(None)
 

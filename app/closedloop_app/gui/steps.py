@@ -53,6 +53,7 @@ class Steps(QWidget):
         self._prompt = panel(column(self.question, self.reading))
         self._prompt.hide()
         self.check = button("Check the rig", "Time the camera and the lights.", self._safely(self._examine))
+        self._starts = [self.measure_scale, self.measure_light, from_table, self.check]
         scale = column(self.scale_state, self.method, row(self.length, label("mm"), self.measure_scale))
         settings = column(row(self.light, self.unit), row(self.wavelength, self.dial))
         light = column(self.light_state, settings, row(self.measure_light, from_table), self._prompt)
@@ -78,7 +79,13 @@ class Steps(QWidget):
         self.light_state.setText("\n".join(lines) or "The rig has no light.")
         self.light.offer([(name, name) for name in rig.light], self.light.currentData())
 
+    def cancel(self) -> None:
+        if self.task:
+            self.task.cancel()
+
     def tidy(self) -> None:
+        for start in self._starts:
+            start.setEnabled(not self.is_busy)
         self._prompt.setVisible(self._prompt.isVisible() and self.is_busy)
 
     def _safely(self, step: Callable[[], None]) -> Callable[[], None]:
@@ -95,13 +102,15 @@ class Steps(QWidget):
         desk = self._desk
         desk.rig.checked()
         assert desk.rig.draft
+        if desk.rig.draft.is_changed:
+            desk.rig.save()
         path = desk.rig.draft.path
 
         def done(result: str) -> None:
             desk.rig.follow_file()
             desk.notice.say(result)
 
-        desk.notice.hide()
+        desk.notice.clear()
         self.task = desk.devices.start(lambda task: job(task, path), done, title=title)
 
     def _scale(self) -> None:

@@ -3,9 +3,12 @@
 import queue
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PyQt5.QtCore import QObject, pyqtSignal
+
+from closedloop_app.gui.notice import DANGER
 
 
 class Cancelled(Exception):
@@ -88,6 +91,8 @@ class Worker(QObject):
                 pass
             except Exception as error:
                 task.tell(failed or self._complain, error)
+                if task.cancelled.is_set() and DANGER in str(error):
+                    self.call.emit(partial(self._complain, error))
             finally:
                 task.ended.set()
 

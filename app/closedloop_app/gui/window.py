@@ -6,6 +6,7 @@ from PyQt5.QtCore import QSettings, Qt, QTimer
 from PyQt5.QtWidgets import QMainWindow, QMessageBox, QProgressBar, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from closedloop.errors import InputError
+from closedloop.files.draft import Draft
 from closedloop.loop.dark import STILL_ON, force_dark
 from closedloop_app.gui import theme
 from closedloop_app.gui.conductor import Stage
@@ -39,6 +40,7 @@ class Window(QMainWindow):
             self.tabs.addTab(name)
             pages.addWidget(page)
         self.tabs.setDrawBase(False)
+        self.tabs.currentChanged.connect(lambda index: self.run_page.replan() if index == 0 else None)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         self.simulated = tipped(label("SIMULATED", "badge"), "Some of this rig is simulated, and its sessions say so.")
         self._blind, self._in_use = label("BLIND", "badge"), label(role="dim")
@@ -52,8 +54,8 @@ class Window(QMainWindow):
         self.setCentralWidget(middle := QWidget())
         middle.setLayout(layout := column(top, desk.notice, (pages, 1)))
         layout.setContentsMargins(8, 4, 8, 0)
-        self._build_status_bar()
         self._locked_actions, self._darkener = fill_menus(self), desk.worker()
+        self._build_status_bar()
         self.question: QMessageBox | None = None
         self._is_leaving = False
         for signal in (desk.protocol.changed, desk.rig.changed, desk.mode_changed, desk.sessions_changed):
@@ -87,6 +89,8 @@ class Window(QMainWindow):
 
     def _show_progress(self) -> None:
         task = self._titled_task()
+        for entry in self._locked_actions:  # whose dialogs would stand between the operator and the light-off button
+            entry.setEnabled(not (self.desk.is_locked or self.setup_page.steps.is_busy))
         for widget in (self._work, self.progress, self.cancel):
             widget.setVisible(task is not None)
         if task:
@@ -105,8 +109,6 @@ class Window(QMainWindow):
         self.simulated.setVisible(rig is None or bool(rig.value and rig.value.has_stand_ins))
         self._blind.setVisible(desk.is_blind)
         self._folder.setText(f"Data folder: {desk.folder}")
-        for entry in self._locked_actions:
-            entry.setEnabled(not desk.is_locked)
 
     def light_off(self) -> None:
         """A run sees to its own lights. Outside one, they are forced off, whoever left them on."""
@@ -121,12 +123,19 @@ class Window(QMainWindow):
         def darken(task: Task) -> None:
             if holder:
                 holder.ended.wait(LET_GO_S)
-            if draft and draft.value is None:
+            if rig is None and draft:
                 raise InputError(f"{STILL_ON} The rig has a mistake, so its ports are not known.")
-            if failure := force_dark(draft.value.outputs if draft and draft.value else {}):
+            if failure := force_dark(rig.outputs if rig else {}):
                 raise InputError(f"{STILL_ON} {failure}")
 
-        self._darkener.start(darken, lambda _: desk.notice.say("Every light is off."))
+        def done(_: None) -> None:
+            if rig and any(output.link for output in rig.outputs.values()):
+                desk.notice.hide()
+                return desk.notice.say("Every light is off.")
+            return desk.notice.say("The simulated light is off. No rig with a real one is open.")
+
+        rig = draft and (draft.value or Draft(draft.model, draft.path, draft.saved).value)
+        self._darkener.start(darken, done)
         return None
 
     def quit(self) -> None:
@@ -137,6 +146,8 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: Any) -> None:
         has_begun = self.run_page.conductor.has_begun
+        self.run_page.send_note()
+        self.setup_page.steps.cancel()
         event.setAccepted(not has_begun and (self._is_leaving or self.design_page.may_discard()))
         if event.isAccepted():
             self._remember()

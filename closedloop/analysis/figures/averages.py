@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from closedloop.analysis.figures.style import BLUE, INK, RED, Tables, line, panels, sheet, title
+from closedloop.analysis.figures.style import BLUE, INK, RED, Tables, line, panels, parts_of, sheet, title
 
 
 def triggered_averages(tables: Tables) -> Figure:
@@ -25,7 +25,7 @@ def triggered_averages(tables: Tables) -> Figure:
 
 
 def covariance(tables: Tables) -> Figure:
-    parts = [part for _, part in tables["tta-covariance"].groupby("curve", sort=False)]
+    parts = parts_of(tables["tta-covariance"], "curve")
     figure, every = sheet(len(parts), 2)
     for part, spectrum, vectors in zip(parts, every[::2], every[1::2], strict=True):
         spectrum.axhspan(*part[["null_low", "null_high"]].iloc[0], color="0.9", label="Shifted events")
@@ -40,7 +40,7 @@ def covariance(tables: Tables) -> Figure:
 
 
 def response(tables: Tables) -> Figure:
-    parts = [part for _, part in tables["response"].groupby("curve", sort=False)]
+    parts = parts_of(tables["response"], "curve")
     figure, every = sheet(len(parts), 3)
     names = {"w_m2": "Light (W/m²)", "turns_per_min": "Turns a minute of running", "speed_mm_s": "Speed (mm/s)"}
     for index, part in enumerate(parts):

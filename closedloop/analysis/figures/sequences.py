@@ -5,13 +5,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from closedloop.analysis.figures.style import BLUE, COLOURS, GREEN, RED, Tables, line, sheet, title
+from closedloop.analysis.figures.style import BLUE, COLOURS, GREEN, RED, Tables, line, parts_of, sheet, title
 
 MOST_NAMED = 24
 
 
 def crossings(tables: Tables) -> Figure:
-    parts = [part for _, part in tables["crossings-heading"].groupby("cohort", sort=False)]
+    parts = parts_of(tables["crossings-heading"], "cohort")
     figure, every = sheet(len(parts), 3)
     for part, heading, correlation, history in zip(parts, every[::3], every[1::3], every[2::3], strict=True):
         after = part[part["lag_s"] >= 0].reindex(

@@ -41,9 +41,13 @@ def sheet(rows: int, columns: int, row_in: float = ROW_IN) -> tuple[Figure, list
     return figure, list(figure.subplots(rows, columns, squeeze=False).flat)
 
 
+def parts_of(table: pd.DataFrame, by: str) -> list[pd.DataFrame]:
+    return [part for _, part in table.groupby(by, sort=False)]
+
+
 def panels(table: pd.DataFrame, by: str, row_in: float = ROW_IN) -> tuple[Figure, Iterator[tuple[Axes, pd.DataFrame]]]:
     """A titled panel for each value of a column, three abreast."""
-    parts = [part for _, part in table.groupby(by, sort=False)]
+    parts = parts_of(table, by)
     figure, every = sheet(math.ceil(len(parts) / 3), min(len(parts), 3), row_in)
     for axes in every[len(parts) :]:
         axes.remove()
@@ -52,13 +56,11 @@ def panels(table: pd.DataFrame, by: str, row_in: float = ROW_IN) -> tuple[Figure
     return figure, zip(every, parts, strict=False)
 
 
-def title(part: pd.DataFrame, by: str, width: int = 44) -> str:
+def title(part: pd.DataFrame, by: str) -> str:
     row = part.iloc[0]
     names = {"dishes": "dishes", "animals": "animals", "turns": f"{row.get('event', 'turn')}s"}
     counts = ", ".join(f"{word}: {row[column]:,}" for column, word in names.items() if column in row)
-    return "\n".join(
-        filter(None, [textwrap.fill(row[by] + " (simulated)" * bool(row.get("simulated")), width), counts])
-    )
+    return "\n".join(filter(None, [textwrap.fill(row[by] + " (simulated)" * bool(row.get("simulated")), 44), counts]))
 
 
 def line(

@@ -2,17 +2,15 @@
 
 import time
 from abc import abstractmethod
-from collections.abc import Callable
 from typing import Literal, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
 from closedloop_devices.lights.board_link import BAUD, COMMAND_S, DARK, OPEN, POLL, SET, BoardLink, command
-from closedloop_devices.lights.light import Light, LightSettings, Receipt, Report, SerialOutput
+from closedloop_devices.lights.light import Light, LightSettings, Receipt, Report, SerialOutput, irradiances
 from closedloop_devices.lights.photodiode import Photodiode, Witness
 from closedloop_devices.ports import Ports
-from closedloop_devices.settings import DeviceError, DeviceSettings
+from closedloop_devices.settings import DeviceError
 
 FIRST_DAC, FIRST_TTL = 2, 6
 EEPROM_S = 0.06
@@ -103,9 +101,7 @@ class BoardChannel(Light):
             self._input = int(diode.input[1])
             if diode.counts_per_w_m2 and settings.calibration:
                 self._witness = Witness(diode)
-                self._w_m2 = np.interp(
-                    np.arange(self.steps + 1) / self.steps, *np.transpose(settings.calibration)
-                ).tolist()
+                self._w_m2 = irradiances(settings.calibration, self.steps)
         link.listeners.append(self)
 
     def write(self, code: int) -> None:
@@ -137,21 +133,3 @@ class BoardChannel(Light):
 
     def ping(self) -> None:
         self.link.ask(POLL, 0, "S")
-
-
-class StartTrigger(DeviceSettings):
-    """The run waits for a rising edge on D2 of a board with our firmware."""
-
-    port: str
-
-    def open(self, ports: Ports) -> Callable[[], float | None]:
-        """Gives a function to call again and again. It answers with the time of the first edge since its first call."""
-        link, before = ports.device(self.port, BAUD, BoardLink), list[int]()
-
-        def edge_s() -> float | None:
-            link.tend(every_s=0.002)
-            if link.triggers is not None and not before:
-                before.append(link.triggers)
-            return link.trigger_s if before and link.triggers != before[0] else None
-
-        return edge_s

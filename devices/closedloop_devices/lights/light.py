@@ -5,12 +5,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, field_validator
 
 from closedloop_devices.ports import Ports
 from closedloop_devices.settings import DeviceSettings
 
 Calibration = tuple[tuple[NonNegativeFloat, NonNegativeFloat], ...]
+
+
+def irradiances(calibration: Calibration, steps: int) -> list[float]:
+    """At each code, from 0 to `steps`."""
+    drives, measured = zip(*calibration, strict=True)
+    return list(np.interp(np.arange(steps + 1) / steps, drives, measured).tolist())
 
 
 class Receipt(NamedTuple):

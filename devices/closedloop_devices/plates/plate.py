@@ -1,9 +1,9 @@
 """What the supervisor needs of a plate."""
 
 from abc import abstractmethod
-from typing import ClassVar, Protocol
+from typing import ClassVar, Protocol, Self
 
-from pydantic import NonNegativeFloat, PositiveFloat
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from closedloop_devices.settings import DeviceSettings
 
@@ -29,6 +29,12 @@ class PlateSettings(DeviceSettings):
     steady_for_s: NonNegativeFloat = 30.0
     """And have been for this long, since the agar lags behind."""
     longest_wait_s: PositiveFloat = 1200.0
+
+    @model_validator(mode="after")
+    def _can_be_neutral(self) -> Self:
+        if not self.min_c <= self.neutral_c <= self.max_c:
+            raise ValueError("neutral_c must lie from min_c to max_c, or the plate could not return to it")
+        return self
 
     @abstractmethod
     def open(self) -> Plate: ...

@@ -76,14 +76,15 @@ class TwoControllers:
             raise DeviceError(
                 f"The plate would need {set_points_c[0]:.1f} and {set_points_c[1]:.1f} °C, beyond its limits."
             )
+        failures = []
         for port, set_c in zip(self._ends.values(), set_points_c, strict=True):
-            wanted = [
-                (READ_SET_POINT, WRITE_SET_POINT, round(10 * set_c)),
-                (READ_ENABLE, WRITE_ENABLE, not self._has_alarmed),
-            ]
-            for read, write, value in wanted:  # only where it differs, since each write may wear its EEPROM
-                if _exchange(port, read) != value and _exchange(port, write, value) != value:
-                    raise DeviceError(f"The controller on {port.name} did not take its setting.")
+            try:
+                _set(port, READ_SET_POINT, WRITE_SET_POINT, round(10 * set_c))
+                _set(port, READ_ENABLE, WRITE_ENABLE, not self._has_alarmed)
+            except DeviceError as error:  # the other end must still be set
+                failures.append(error)
+        if failures:
+            raise failures[0]
 
     def read_c(self) -> tuple[float, float]:
         settings, readings_c = self._settings, []
@@ -91,17 +92,25 @@ class TwoControllers:
             alarms, sensor_c = _exchange(port, READ_ALARMS), _exchange(port, READ_TEMPERATURE) / 10
             causes = [cause for bit, cause in enumerate(ALARMS) if alarms >> bit & 1]
             if causes or not settings.min_c - 2 <= sensor_c <= settings.max_c + 2:
-                self._switch_off()
                 cause = ", ".join(causes) or "beyond the rig's limits"
-                raise DeviceError(f"The controller on {port.name} is at {sensor_c:g} °C: {cause}. Both are now off.")
+                raise DeviceError(f"The controller on {port.name} is at {sensor_c:g} °C: {cause}. {self._switch_off()}")
             readings_c.append(settings.convert(sensor_c, 0, end))
         return readings_c[0], readings_c[1]
 
-    def _switch_off(self) -> None:
-        self._has_alarmed = True
+    def _switch_off(self) -> str:
+        self._has_alarmed, outcome = True, "Both are now off."
         for port in self._ends.values():
-            with contextlib.suppress(DeviceError):
-                _exchange(port, WRITE_ENABLE, 0)
+            try:
+                _set(port, READ_ENABLE, WRITE_ENABLE, 0)
+            except DeviceError:
+                outcome = f"The one on {port.name} MAY STILL BE ON: switch off its power."
+        return outcome
+
+
+def _set(port: Port, read: int, write: int, value: int) -> None:
+    """Only where it differs, since each write may wear its EEPROM."""
+    if _exchange(port, read) != value and _exchange(port, write, value) != value:
+        raise DeviceError(f"The controller on {port.name} did not take its setting.")
 
 
 def _exchange(port: Port, code: int, value: int = 0) -> int:

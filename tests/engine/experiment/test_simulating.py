@@ -16,7 +16,7 @@ def preference(sessions):
 
 def test_one_seed_gives_the_same_tables_and_a_closed_loop_group_is_many_arenas(shared, tmp_path):
     protocol = closedloop.load_protocol(shared / "examples" / "odor-temperature.toml").vary({"duration_s": 20})
-    first, again, other = (closedloop.simulate(protocol, 1, seed, tmp_path) for seed in (1, 1, 2))
+    first, again, other = (closedloop.simulate(protocol, 1, seed, tmp_path, again=True) for seed in (1, 1, 2))
     assert len(first) == 6 and all(session.simulated and session.status == "complete" for session in first)
     assert (len(first[0].info["arenas"]), len(first[0].tracks)) == (10, 10 * 20 * 7)
     for name in ("tracks", "light", "events", "frames"):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from closedloop import Tracker
+from closedloop.tracking.dish import find_dish
 from scripts.benchmarks import groups, heads
 from scripts.benchmarks.footage import STYLES, Studio, clip, crawls, crowd
 from scripts.benchmarks.heads import point
@@ -60,9 +61,10 @@ def test_the_head_holds_through_backing_up_a_long_rest_and_drifting_light():
 
 
 def test_it_finds_the_dish_and_nothing_in_it():
-    found, tracker = follow(Studio((700, 700), 11, STYLES["cluttered"], 1), [[]] * 100, animals=10)
+    found, _ = follow(studio := Studio((700, 700), 11, STYLES["cluttered"], 1), [[]] * 100, animals=10)
+    center, radius_px = find_dish(studio.dish, 11 * 4.2)
+    assert (center.real, center.imag, 2 * radius_px) == pytest.approx((349.5, 349.5, 700 - 11 * 4.2), abs=5)
     assert not any(map(len, found))
-    assert tracker.dish[:3] == pytest.approx((349.5, 349.5, 700 - 11 * 4.2), abs=5)
 
 
 def test_a_larva_that_is_still_from_the_first_frame_is_found_among_clutter():

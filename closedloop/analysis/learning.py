@@ -14,14 +14,13 @@ from closedloop.analysis import gee
 from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, gathered, load_study
 from closedloop.description import suggestion
 from closedloop.errors import InputError
-from closedloop.files.tables import Table, read_table
+from closedloop.files.tables import TRUTHS, Table, read_table
 from closedloop.protocol import Trials
 from closedloop.records import Floats
 from closedloop.stimulus.timed_kinds import TimedKinds
 
 FEWEST_ANIMALS, MOST_GROUPS, MOST_TRIALS = 5, 100, 1000
 COLUMNS = ["animal", "group", "trial", "response", "is_test"]
-ANSWERS = {"1": 1, "yes": 1, "true": 1, "0": 0, "no": 0, "false": 0, "1.0": 1, "0.0": 0, "1,0": 1, "0,0": 0}
 NOTHING = "There is nothing to fit."
 
 
@@ -52,7 +51,7 @@ def from_trials(trials: str | Path, paired: str | None = None, control: str | No
     """From `animal,group,trial,response`. Trials named T1, T2 and so on are tests. An empty response is left out."""
     table = read_table(Path(trials), COLUMNS[:4])
     (animals, _), (groups, names) = table.codes("animal"), table.codes("group")
-    spelt = {name.casefold(): name for name in reversed(names)}
+    spelt = {name.casefold(): name for name in names}
     for given in filter(None, (paired, control)):
         if given.casefold() not in spelt:
             raise InputError(f'{table.path} has no group "{given}". {suggestion(given, names)}')
@@ -61,7 +60,7 @@ def from_trials(trials: str | Path, paired: str | None = None, control: str | No
     numbers = table.with_column("trial", written.str.replace(r"(?i)^t(est)? ?", "", regex=True)).numbers("trial")
     is_test = is_test & ~is_test.all()
     numbers = numbers - np.where(is_test, 1, numbers[~is_test].min(initial=np.inf))
-    columns = [animals, [spelt[names[code].casefold()] for code in groups], numbers, _responses(table), is_test]
+    columns = [animals, np.take(names, groups), numbers, _responses(table), is_test]
     rows = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
     if (twice := np.flatnonzero(rows.drop(columns="response").duplicated())).size:
         raise InputError(f"{table.place(twice[0])}: this animal has this trial twice. Give each animal its own name.")
@@ -75,7 +74,7 @@ def from_trials(trials: str | Path, paired: str | None = None, control: str | No
 
 def _responses(table: Table) -> Floats:
     codes, words = table.codes("response", with_gaps=True)
-    values = [ANSWERS.get(word.casefold(), np.nan if word.casefold() in ("na", "nan") else -1) for word in words]
+    values = [TRUTHS.get(word.casefold(), np.nan if word.casefold() in ("na", "nan") else -1) for word in words]
     responses: Floats = np.array([*values, np.nan])[codes]
     if (wrong := np.flatnonzero(responses < 0)).size:
         raise InputError(f'{table.place(wrong[0])}: response is "{words[codes[wrong[0]]]}". Give 1 or 0.')

@@ -52,7 +52,9 @@ def import_tracks(
             else "does not give its scale and rate, which are never guessed. Give --mm-per-px and --fps."
         )
         raise InputError(f"{path} {lack}")
-    times_s, is_lit = times_s - times_s[0], bool(full_scale_w_m2) and foreign.percent is not None
+    if full_scale_w_m2 and foreign.percent is None:
+        raise InputError(f"{path} has no column of stimulation for --full-scale-w-m2 to scale.")
+    times_s, is_lit = times_s - times_s[0], bool(full_scale_w_m2)
     cues = {"stimulus": {"kind": "manual", "instruction": "The light in the imported file"}} if is_lit else {}
     protocol = checked(
         Protocol,

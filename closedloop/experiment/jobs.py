@@ -11,7 +11,7 @@ from typing import NamedTuple
 from closedloop.errors import InputError, RunFailed
 from closedloop.loop.plan import Plan
 from closedloop.session.session import UNFINISHED, Session, session_folders
-from closedloop.session.writer import new_folder
+from closedloop.session.writer import claim
 
 
 def keyed(plan: Plan, *more: object) -> Plan:
@@ -56,7 +56,6 @@ def do(job: Job) -> Path:
 
 
 def _bring_out(made: Path, wanted: Path) -> Path:
-    (folder := new_folder(wanted.parent, wanted.name)).rmdir()
-    made.rename(folder)
+    folder = claim(wanted, made.rename)
     made.parent.rmdir()
     return folder

@@ -66,10 +66,7 @@ def track_all(
     """`track` on every core, or on the cluster. It gives each recording's session in turn, or its error."""
     out, called_off = Path(out).expanduser().resolve(), threading.Event()
     plans, done = [_plan(Path(video).expanduser().resolve(), mm_per_px, **settings) for video in videos], done_in(out)
-    jobs = {
-        plan.job: Job(plan, out / f"{dated_name(plan.protocol.name)}{f'_{number}' * (len(plans) > 1)}")
-        for number, plan in enumerate(plans, 1)
-    }
+    jobs = {plan.job: Job(plan, out / dated_name(plan.protocol.name)) for plan in plans}
 
     def watched(job: Job) -> Path:
         tell = watcher_for(job.plan.protocol.name)

@@ -30,11 +30,12 @@ class Foreign(NamedTuple):
 def read_foreign(path: Path, parts: tuple[str, str, str] | None = None) -> Foreign:
     """`parts` are DeepLabCut's names for the head, the middle and the tail."""
     text = read_text(path)
-    if re.match(r"\W*scorer", text, re.IGNORECASE):
+    start = text[:100_000].casefold()
+    if "bodyparts" in start and "coords" in start:
         return _deeplabcut(path, text, parts)
-    if re.search(r"larva\(\d+\)", text[:5000], re.IGNORECASE):
+    if re.search(r"larva\(\d+\)", start):
         return _fimtrack(path, text)
-    if "x-centroid" in text[:5000].casefold():
+    if re.search(r"x[-_ ]centroid", start):
         return _pivr(path, text)
     raise InputError(f"{path} is not a track from PiVR, FIMTrack or DeepLabCut, to judge by its header.")
 
@@ -48,7 +49,7 @@ def _pivr(path: Path, text: str) -> Foreign:
     }
     for part in points.values():
         part[points["centroid"] == 0] = np.nan
-    time = next((name for name in table.columns if name.startswith("time")), None)
+    time = next((name for name in table.header if name.startswith("time")), None)
     stimulus = next((name for name in ("stimulation", "Stim Ch1") if name in table), None)
     found = Foreign(
         points, table.times_s(time) if time else None, percent=table.numbers(stimulus) if stimulus else None
@@ -63,23 +64,13 @@ def _pivr(path: Path, text: str) -> Foreign:
         raise InputError(f"{beside} gives no Resolution or Pixel per mm ({error!r}).") from error
 
 
-def _body(path: Path, text: str, header_lines: int) -> tuple[list[list[str]], Any, Floats]:
-    """The header's cells, the first column as text, and the rest as numbers."""
-    *head, body = [*text.split("\n", header_lines), ""][: header_lines + 1]
-    delimiter = max(tables.DELIMITERS, key=head[0].count)
-    header = [[cell.strip(' "') for cell in line.split(delimiter)] for line in head]
-    cells, lines = tables.read_cells(path, body, delimiter, len(header[0]), header_lines + 1)
-    if not len(lines) or len(cells) < 2:
-        raise InputError(f"{path} has no rows.")
-    numbers = [
-        tables.parse_numbers(column, delimiter, lambda row: f"{path}, line {lines[row]}: a cell", True)
-        for column in cells[1:]
-    ]
-    return header, cells[0].to_pylist(), np.transpose(numbers)
-
-
 def _fimtrack(path: Path, text: str) -> Foreign:
-    _, names, numbers = _body(path, text, 1)
+    table = tables.parse_table(path, text, re.findall(r"larva\(\d+\)", text[:100_000].casefold())[:1])
+    if not len(table.lines):
+        raise InputError(f"{path} has no rows.")
+    larvae = sorted((int(found[1]), name) for name in table.header if (found := re.fullmatch(r"larva\((\d+)\)", name)))
+    numbers = np.transpose([table.numbers(name, True) for _, name in larvae])
+    names = table.text(next((index for index, cells in enumerate(table.cells) if "(" in cells[0].as_py()), 0))
     rows: dict[str, dict[int, int]] = {}
     for row, name in enumerate(names):
         if found := re.fullmatch(r"(\w+)\((\d+)\)", name):
@@ -100,29 +91,33 @@ def _fimtrack(path: Path, text: str) -> Foreign:
 
 
 def _deeplabcut(path: Path, text: str, parts: tuple[str, str, str] | None) -> Foreign:
-    header, _, numbers = _body(path, text, 4 if re.search(r"\n\W*individuals", text[:100_000], re.IGNORECASE) else 3)
-    animals = header[1][1:] if len(header) == 4 else [""] * numbers.shape[1]
-    where = {
-        tuple(map(str.casefold, key)): index
-        for index, key in enumerate(zip(animals, header[-2][1:], header[-1][1:], strict=False))
-    }
+    """Its header has a row for each of scorer, perhaps individuals, bodyparts and coords."""
+    table = tables.parse_table(path, text, ["coords"])
+    header = {next((name for name in ("individuals", "bodyparts") if name in row), ""): row for row in table.above}
+    if "bodyparts" not in header or not len(table.lines):
+        raise InputError(f"{path} has no rows, or no row of bodyparts above its coords.")
+    keys = zip(header.get("individuals", [""] * len(table.header)), header["bodyparts"], table.header, strict=False)
+    where = {key: index for index, key in enumerate(keys) if key[2] in ("x", "y", "likelihood")}
     present = list(dict.fromkeys(part for _, part, _ in where))
     middle = next((part for part in present if part.startswith("mid")), "mid")
-    names = dict(zip(PARTS[1:], map(str.casefold, parts or ("head", middle, "tail")), strict=True))
+    names = dict(zip(PARTS[1:], map(tables.plain, parts or ("head", middle, "tail")), strict=True))
     if missing := [name for name in names.values() if name not in present]:
         raise InputError(
             f'{path} has no body part "{missing[0]}". Give --parts HEAD MIDDLE TAIL, from: {", ".join(present)}.'
         )
 
     def point(animal: str, name: str) -> Any:
-        x, y = (numbers[:, where[animal, name, axis]] for axis in "xy")
-        is_sure = (
-            numbers[:, where[animal, name, "likelihood"]] >= LEAST_LIKELIHOOD
-            if (animal, name, "likelihood") in where
-            else True
-        )
+        x, y = (table.numbers(where[animal, name, axis], True) for axis in "xy")
+        column = where.get((animal, name, "likelihood"))
+        is_sure = column is None or table.numbers(column, True) >= LEAST_LIKELIHOOD
         return np.where(is_sure, x + 1j * y, np.nan)
 
-    larvae = [animal for animal in dict.fromkeys(key[0] for key in where) if (animal, names["head"], "x") in where]
+    larvae = [
+        animal
+        for animal in dict.fromkeys(key[0] for key in where)
+        if all((animal, name, axis) in where for name in names.values() for axis in "xy")
+    ]
+    if not larvae:
+        raise InputError(f"{path} lacks the x or the y of {', '.join(names.values())}.")
     names["centroid"] = "centroid" if "centroid" in present else names["mid"]
     return Foreign({part: np.transpose([point(animal, name) for animal in larvae]) for part, name in names.items()})

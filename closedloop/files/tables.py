@@ -2,7 +2,7 @@
 
 import csv
 import io
-import itertools
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,8 +19,11 @@ from closedloop.files.text import read_text
 from closedloop.records import Floats
 
 DELIMITERS = ",;\t"
-TITLE_LINES = 50
+HEADER_LETTERS, TITLE_LINES = 100_000, 50
 """How far down the header may be."""
+TRUTHS = dict.fromkeys(["1", "1.0", "1,0", "true", "yes"], True) | dict.fromkeys(
+    ["0", "0.0", "0,0", "false", "no"], False
+)
 NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
@@ -29,36 +32,49 @@ class Table:
     """Columns of text, by name in any letter case, without the empty rows."""
 
     path: Path
-    columns: dict[str, Any]
+    header: list[str]
+    cells: list[Any]
+    """Of each column."""
     lines: NDArray[np.int64]
     """The line of the file that each row is on."""
     delimiter: str
+    above: list[list[str]]
+    """The rows above the header."""
 
     def __contains__(self, name: str) -> bool:
-        return _plain(name) in self.columns
+        return plain(name) in self.header
 
-    def text(self, name: str) -> NDArray[np.object_]:
-        cells: NDArray[np.object_] = self.columns[_plain(name)].to_numpy(zero_copy_only=False)
+    def _index(self, column: str | int) -> int:
+        return column if isinstance(column, int) else self.header.index(plain(column))
+
+    def text(self, column: str | int) -> NDArray[np.object_]:
+        cells: NDArray[np.object_] = self.cells[self._index(column)].to_numpy(zero_copy_only=False)
         return cells
 
-    def with_column(self, name: str, cells: Iterable[str]) -> "Table":
-        return replace(self, columns=self.columns | {_plain(name): pa.chunked_array([list(cells)], pa.string())})
+    def with_column(self, name: str, texts: Iterable[str]) -> "Table":
+        cells = list(self.cells)
+        cells[self._index(name)] = pa.chunked_array([list(texts)], pa.string())
+        return replace(self, cells=cells)
 
     def codes(self, name: str, with_gaps: bool = False) -> tuple[NDArray[np.int32], list[str]]:
-        """Each cell as an index into the words of its column, which is quick for millions. A gap is −1."""
-        cells = self.columns[_plain(name)].combine_chunks().dictionary_encode()
-        codes, words = np.asarray(cells.indices), cells.dictionary.to_pylist()
-        if "" not in words:
-            return codes, words
-        gap = words.index("")
-        if not with_gaps:
-            raise InputError(f"{self.place(int(np.argmax(codes == gap)))}: {name} is empty. Fill it in.")
-        return np.where(codes == gap, -1, codes - (codes > gap)), words[:gap] + words[gap + 1 :]
+        """Each cell as an index into the words of its column, which is quick for millions. A gap is −1.
 
-    def numbers(self, name: str, with_gaps: bool = False) -> Floats:
-        return parse_numbers(
-            self.columns[_plain(name)], self.delimiter, lambda row: f"{self.place(row)}: {name}", with_gaps
-        )
+        Words that differ only in their case are one, except for single letters.
+        """
+        cells = self.cells[self._index(name)].combine_chunks().dictionary_encode()
+        words, indices = cells.dictionary.to_pylist(), np.asarray(cells.indices)
+        keys = [unicodedata.normalize("NFKC", word.casefold() if len(word) > 1 else word) for word in words]
+        numbered = {key: code for code, key in enumerate(dict.fromkeys(filter(None, keys)))}
+        commonest = {keys[index]: words[index] for index in np.argsort(np.bincount(indices), kind="stable")}
+        codes = np.array([numbered.get(key, -1) for key in keys], np.int32)[indices]
+        if "" in keys and not with_gaps:
+            raise InputError(f"{self.place(int(codes.argmin()))}: {name} is empty. Fill it in.")
+        return codes, [commonest[key] for key in numbered]
+
+    def numbers(self, column: str | int, with_gaps: bool = False) -> Floats:
+        name = column if isinstance(column, str) else f"column {column + 1}"
+        cells = self.cells[self._index(column)]
+        return parse_numbers(cells, self.delimiter, lambda row: f"{self.place(row)}: {name}", with_gaps)
 
     def times_s(self, name: str) -> Floats:
         """Numbers that never go back."""
@@ -77,10 +93,10 @@ def read_table(path: Path, required: Sequence[str]) -> Table:
 
 def parse_table(path: Path, text: str, required: Sequence[str]) -> Table:
     """The table whose header names all the `required` columns."""
-    header_line, delimiter, header = _find_header(path, text, required)
-    body = "".join(text.split("\n", header_line)[header_line:])
-    columns, lines = read_cells(path, body, delimiter, len(header), header_line + 1)
-    return Table(path, dict(zip(header, columns, strict=True)), lines, delimiter)
+    above, delimiter, header = _find_header(path, text, required)
+    body = "".join(text.split("\n", len(above) + 1)[len(above) + 1 :])
+    cells, lines = read_cells(path, body, delimiter, len(header), len(above) + 2)
+    return Table(path, header, cells, lines, delimiter, [_names(line, delimiter) for line in above])
 
 
 def read_cells(path: Path, text: str, delimiter: str, width: int, first_line: int) -> tuple[list[Any], Any]:
@@ -110,7 +126,7 @@ def parse_numbers(cells: Any, delimiter: str, place: Callable[[int], str], with_
     """Where commas do not part the cells, they may be decimal marks. `place` names a row for a message."""
     written = cells
     if with_gaps:  # which become NaN
-        cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(["", "nan"])), None, cells)
+        cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(["", "nan", "na", "#n/a"])), None, cells)
     if delimiter != "," and not pc.any(pc.match_substring(cells, ".")).as_py():
         cells = pc.replace_substring(cells, ",", ".")
     cells = pc.replace_substring(cells, "−", "-")
@@ -127,22 +143,26 @@ def _even_rows(path: Path, text: str, delimiter: str, width: int, first_line: in
         yield row + [""] * (width - len(row))
 
 
-def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[int, str, list[str]]:
-    wanted = {_plain(name) for name in required}
-    lines = list(itertools.islice(io.StringIO(text), TITLE_LINES))
+def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[list[str], str, list[str]]:
+    wanted = {plain(name) for name in required}
+    lines = text[:HEADER_LETTERS].split("\n")[:TITLE_LINES]
     for number, line in enumerate(lines, 1):
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
-            header = [_plain(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+            header = _names(line, delimiter)
             if not wanted <= set(header):
                 continue
             if repeated := [name for name in wanted if header.count(name) > 1]:
                 raise InputError(f'{path}, line {number}: two columns are named "{repeated[0]}". Remove one.')
             if len(header) == 1:  # nothing parts the cells, so a comma can only be a decimal mark
                 delimiter = ";"
-            return number, delimiter, header
+            return lines[: number - 1], delimiter, header
     start = next((line.strip() for line in lines if line.strip()), "")
     raise InputError(f'{path} needs a header with the columns {", ".join(required)}. It starts with "{start[:80]}".')
 
 
-def _plain(name: str) -> str:
-    return " ".join(name.casefold().translate(str.maketrans("_/μ²", "  u2")).split())
+def _names(line: str, delimiter: str) -> list[str]:
+    return [plain(cell) for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+
+
+def plain(name: str) -> str:
+    return " ".join(name.casefold().translate(str.maketrans("-_/μ²", "   u2")).split())

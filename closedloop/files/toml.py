@@ -18,6 +18,7 @@ HINTS = {
     r":\\": "Write Windows paths with / or in 'single quotes'.",
     r"=\s*-?\d+,\d+\s*(#|$)": "Write decimals with a point.",
     r"=\s*(True|False|TRUE|FALSE)": "Write true and false in small letters.",
+    "\u00a0": "It has a no-break space, as in text from a web page. Type the line again.",
     r"[“”‘’]": "Use straight quotes.",  # noqa: RUF001
     r"=\s*(?!true|false)[A-Za-z]": "Put text in quotes.",
 }

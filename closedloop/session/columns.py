@@ -103,5 +103,7 @@ def _as_written(data: bytes, types: dict[str, Any], options: Any, info: Info) ->
         if name in read.column_names and not set(read[name].unique().to_pylist()) <= {None, *words.to_pylist()}:
             return None
     frames = read["frame"].to_numpy() if "frame" in read.column_names else np.empty(0)
-    is_tidy = not ("t_s" in read.column_names and read["t_s"].null_count) and (np.diff(frames) >= 0).all()
+    is_tidy = ("t_s" not in read.column_names or np.isfinite(read["t_s"].to_numpy()).all()) and (
+        np.diff(frames) >= 0
+    ).all()
     return read if is_tidy else None

@@ -7,10 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from closedloop.errors import InputError
-from closedloop.files.tables import Table, parse_table
+from closedloop.files.tables import TRUTHS, Table, parse_table
 from closedloop.files.text import decode
-
-TRUTHS = {"1": True, "true": True, "0": False, "false": False}
 
 
 def read_resaved(path: Path, data: bytes, types: dict[str, Any], vocabulary: dict[str, Any]) -> Any:

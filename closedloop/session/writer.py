@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,8 @@ def create(out: Path, info: Info, inputs: Mapping[str, bytes], folder_name: str 
     """A new folder inside `out`, with empty tables and a copy of each of `inputs`."""
     now = datetime.now().astimezone()
     try:
-        folder = new_folder(out, folder_name or dated_name(info["protocol"]["name"]))
+        out.mkdir(parents=True, exist_ok=True)
+        folder = claim(out / (folder_name or dated_name(info["protocol"]["name"])), Path.mkdir)
         for name, dtype in TABLES.items():
             (folder / f"{name}.csv").write_bytes(",".join(dtype.names or ()).encode() + b"\n")
         for name, content in inputs.items():
@@ -42,15 +43,16 @@ def create(out: Path, info: Info, inputs: Mapping[str, bytes], folder_name: str 
     return folder
 
 
-def new_folder(out: Path, name: str) -> Path:
-    out.mkdir(parents=True, exist_ok=True)
+def claim(wanted: Path, make: Callable[[Path], object]) -> Path:
+    """Make the folder, or if its name is taken, the same with the first number that is free."""
     for attempt in itertools.count(1):
-        folder = out / (name if attempt == 1 else f"{name}_{attempt}")
+        folder = wanted if attempt == 1 else wanted.with_name(f"{wanted.name}_{attempt}")
         try:
-            folder.mkdir()
+            make(folder)
             break
-        except FileExistsError:
-            continue
+        except OSError:
+            if not folder.exists():
+                raise
     return folder
 
 

@@ -49,6 +49,7 @@ class Noise(TimedCue, SeededCue):
         )
 
     def ceiling(self, context: Context) -> Timeline:
+        steps_in(min(self.length_s(context.duration_s), context.duration_s), self.rate_hz)
         return self.while_on(self.high_w_m2, context)
 
     def levels(self, context: Context) -> Floats:

@@ -22,6 +22,7 @@ NAMES = [
     "statistics",
     "papers",
     "analysis",
+    "everything",
     "soak",
 ]
 

@@ -3,7 +3,7 @@
 import time
 
 from PyQt5.QtCore import QEvent, QEventLoop, QPointF, QSettings, Qt, QTimer
-from PyQt5.QtGui import QMouseEvent
+from PyQt5.QtGui import QKeyEvent, QMouseEvent
 from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton
 
@@ -96,7 +96,8 @@ class Operator:
             if not isinstance(dialog, QFileDialog):
                 return QTimer.singleShot(20, answer)
             (line := dialog.findChild(QLineEdit, "fileNameEdit")).setText(str(path))
-            return QTest.keyClick(line, Qt.Key_Return)
+            # Posted, since QTest would hold Python's lock while the dialog waits for a thread that needs it.
+            return QApplication.postEvent(line, QKeyEvent(QEvent.KeyPress, Qt.Key_Return, Qt.NoModifier))
 
         QTimer.singleShot(20, answer)
 

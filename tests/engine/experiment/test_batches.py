@@ -12,7 +12,7 @@ from closedloop.analysis.preference import preference
 from closedloop.session.session import find_sessions
 from tests.rigs import COMMAND, simulated_frames, wait_for, write_video
 
-NOISE = 'name = "p"\nduration_s = 1500\n[cue.a]\nkind = "white_noise"\nrate_hz = 4\nhigh_w_m2 = 1\n'
+NOISE = 'name = "p"\nduration_s = 600\n[cue.a]\nkind = "white_noise"\nrate_hz = 4\nhigh_w_m2 = 1\n'
 SHORT = closedloop.Protocol(name="p", duration_s=5)
 
 

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, by_cohort, gathered, held
-from closedloop.stimulus import Quest
-
-FEWEST_PULSES = 10
+from closedloop.stimulus.quest import FEWEST_PULSES, Quest
 
 
 def thresholds(sessions: Sources | Study) -> Result:

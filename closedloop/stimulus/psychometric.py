@@ -49,8 +49,10 @@ class Posterior:
     def __init__(self, low_w_m2: float, high_w_m2: float) -> None:
         self.levels, self._log_thresholds, self._chances = _grid(low_w_m2, high_w_m2)
         self._belief = np.full((THRESHOLDS, len(SLOPE)), 1 / THRESHOLDS / len(SLOPE), np.float32)
+        self.trials = 0
 
     def update(self, w_m2: float, responded: bool) -> None:
+        self.trials += 1
         known = np.flatnonzero(self.levels == w_m2)
         chances = self._chances[:, known[0]] if len(known) else _chances(self._log_thresholds, [w_m2])[:, 0]
         self._belief *= chances if responded else 1 - chances

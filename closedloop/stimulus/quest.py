@@ -16,6 +16,8 @@ from closedloop.stimulus.timeline import Timeline
 
 NOTICE_S = 1.0
 """An event is seen up to this long after its onset."""
+FEWEST_PULSES = 10
+"""A few lucky answers can narrow the estimate, so neither the search nor the analysis settles on fewer."""
 SPOILERS = ("lost", "contact", "head_swap")
 
 
@@ -100,7 +102,7 @@ class _Search:
         if not math.isnan(answer):
             self._posterior.update(self._level, answer == 1)
             self._next_level = self._posterior.best_level()
-        if self._posterior.sd_log10() <= cue.sd_log10:
+        if self._posterior.trials >= FEWEST_PULSES and self._posterior.sd_log10() <= cue.sd_log10:
             self._next_level = -1.0
             self._context.emit("threshold", self._posterior.estimate().threshold_w_m2)
             self._context.stage.is_done = cue.ends_run

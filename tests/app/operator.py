@@ -2,8 +2,8 @@
 
 import time
 
-from PyQt5.QtCore import QEvent, QEventLoop, QPointF, QSettings, Qt, QTimer
-from PyQt5.QtGui import QKeyEvent, QMouseEvent
+from PyQt5.QtCore import QEvent, QEventLoop, QMetaObject, QPointF, QSettings, Qt, QTimer
+from PyQt5.QtGui import QMouseEvent
 from PyQt5.QtTest import QTest
 from PyQt5.QtWidgets import QApplication, QFileDialog, QLineEdit, QPushButton
 
@@ -95,9 +95,9 @@ class Operator:
             dialog = QApplication.activeModalWidget()
             if not isinstance(dialog, QFileDialog):
                 return QTimer.singleShot(20, answer)
-            (line := dialog.findChild(QLineEdit, "fileNameEdit")).setText(str(path))
-            # Posted, since QTest would hold Python's lock while the dialog waits for a thread that needs it.
-            return QApplication.postEvent(line, QKeyEvent(QEvent.KeyPress, Qt.Key_Return, Qt.NoModifier))
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
+            # Queued, since a call from Python would hold its lock while the dialog waits for a thread that needs it.
+            return QMetaObject.invokeMethod(dialog, "accept", Qt.QueuedConnection)
 
         QTimer.singleShot(20, answer)
 

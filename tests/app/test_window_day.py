@@ -46,7 +46,7 @@ def calibrate(operator, path):
         QTest.keyClick(steps.reading, Qt.Key_Return)
     operator.wait(lambda: "reaches 4 W/m²" in operator.news)
     operator.click(steps.check)
-    operator.wait(lambda: "The check found" in operator.news)
+    operator.wait(lambda: "The check found" in operator.news and not operator.window.cancel.isVisible())
     rig = closedloop.load_rig(path)
     assert rig.mm_per_px == pytest.approx(0.09, rel=0.03) and rig.light["red"].calibration[5] == (0.5, 2.0)
     assert "500×500" in steps.findings.text()

@@ -77,6 +77,7 @@ class Window(QMainWindow):
             bar.addPermanentWidget(widget)
         timer.timeout.connect(self._show_progress)
         timer.start(100)
+        self.desk.mode_changed.connect(self._show_progress)
         self._show_progress()
 
     def _titled_task(self) -> Task | None:

@@ -56,7 +56,8 @@ def through_lens(image, distortion):
     )
 
 
-def test_a_chessboard_gives_the_lens_and_the_tracker_undoes_it(rig, tmp_path):
+def test_a_chessboard_gives_the_lens_and_the_tracker_undoes_it(write, tmp_path):
+    rig = write("rig.toml", 'camera.driver = "opencv"')
     squares = np.kron(np.indices((8, 10)).sum(axis=0) % 2, np.ones((50, 50))) * 200 + 20
     cv2.imwrite(str(tmp_path / "b.png"), through_lens(np.pad(squares, 50, constant_values=220).astype(np.uint8), 0.15))
     distortion, mm_per_px, _ = calibrate.lens(rig, (9, 7), 4.5, tmp_path / "b.png")

@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 
+from threadpoolctl import threadpool_limits
+
 from closedloop.errors import InputError, RunFailed
 
 Job = TypeVar("Job")
@@ -60,7 +62,7 @@ def each(work: Callable[[Job], Answer], jobs: Iterable[Job], apart: bool = False
         workers = joblib.Parallel(max(min(joblib.cpu_count(), len(jobs)), 2), return_as="generator")
         yield from workers(map(joblib.delayed(work), jobs))
     else:
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
+        with threadpool_limits(1), ThreadPoolExecutor(os.cpu_count()) as threads:  # each job has one core
             yield from threads.map(work, jobs)
 
 

@@ -157,9 +157,8 @@ def _glm(sample: Sample, names: list[str]) -> tuple[dict[str, Floats], dict[str,
 
     def candidates() -> Iterator[tuple[dict[str, float], Floats]]:
         for penalty in PENALTIES if names else PENALTIES[:1]:
-            model = PoissonRegressor(
-                alpha=penalty * sample.turns.sum() / sample.weights.sum(), solver="newton-cholesky", tol=1e-7
-            )
+            alpha = penalty * sample.turns.sum() / sample.weights.sum()
+            model = PoissonRegressor(alpha=alpha, solver="newton-cholesky", tol=1e-7, warm_start=True)
 
             def fitter(rows: Any, model: Any = model) -> Floats:
                 model.fit(design[rows], sample.turns[rows], sample.weights[rows])

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
-from closedloop.analysis.figures.style import BLUE, RED
+from closedloop.analysis.figures.style import BLUE, RED, colour_bar
 from closedloop.experiment.outlook import LIGHT, Course, context_of, courses, is_light, spread
 from closedloop.loop.plan import ArenaPlan, Plan
 from closedloop.records import Floats
@@ -52,7 +52,7 @@ def _draw_map(axes: Axes, geometry: Geometry, values: Floats, unit: str, most: f
     image = axes.imshow(values, "coolwarm", origin="lower", extent=(-x_mm, x_mm, -y_mm, y_mm))
     if most is not None:
         image.set(cmap="OrRd", clim=(0, most or 1))
-    axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.05, 1)), label=unit)
+    colour_bar(axes, image, unit)
 
 
 def _outline(axes: Axes, center: tuple[float, float], size: tuple[float, float], is_round: bool, colour: str) -> None:

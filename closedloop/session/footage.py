@@ -1,7 +1,5 @@
 """Any frame of a session's video, or of the recording that it was tracked from."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 import pandas as pd
@@ -19,9 +17,8 @@ class Footage:
         if path:
             table = read_table(session.path / "video.csv", INDEX)
             self._index = pd.DataFrame({name: table.numbers(name, True) for name in INDEX}).dropna(subset=INDEX[-1])
-        self._capture = cv2.VideoCapture(
-            str(path or Path(session.info["rig"]["camera"].get("path", ""))), cv2.CAP_FFMPEG
-        )
+        source = path or session.info["rig"]["camera"].get("path")
+        self._capture = cv2.VideoCapture(str(source), cv2.CAP_FFMPEG) if source else cv2.VideoCapture()
         self._is_cropped = bool(path) and session.info["rig"]["video"]["record"] == "crops"
         self._across = int(np.ceil((session.info["rig"]["tracking"]["animals"] * len(session.info["arenas"])) ** 0.5))
 

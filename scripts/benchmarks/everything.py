@@ -77,10 +77,15 @@ def timed(words: str) -> tuple[float, float]:
     return time.perf_counter() - start_s, int(kilobytes) / 1024
 
 
-def calls() -> dict[str, object]:
+def calls(size: int) -> dict[str, object]:
     """Each after its modules have loaded. Those that a command only wraps are timed with it."""
-    (path,), frames = Path("run").iterdir(), [frame.copy() for frame, _ in simulated_frames(50, 30)]
-    tracker = closedloop.Tracker(0.09)
+    (path,), frames = Path("run").iterdir(), [frame.copy() for frame, _ in simulated_frames(50 * size, 30)]
+
+    def follow() -> None:
+        tracker = closedloop.Tracker(0.09)
+        for number, frame in enumerate(frames):
+            tracker.update(frame, number / 30)
+
     return {
         "load_protocol": lambda: closedloop.load_protocol("long.toml"),
         "load_rig": lambda: closedloop.load_rig("rig.toml"),
@@ -89,7 +94,7 @@ def calls() -> dict[str, object]:
         "sensed": lambda: closedloop.sensed(closedloop.load_session(path)),
         "rescore": lambda: closedloop.rescore(closedloop.load_session(path)),
         "report": lambda: closedloop.report("data", "again.html"),
-        "Tracker.update, 50 frames": lambda: [tracker.update(frame, time.perf_counter()) for frame in frames],
+        "Tracker.update": follow,
     }
 
 
@@ -129,7 +134,7 @@ def measure(size: int) -> dict[str, tuple[float, float]]:
         if name == "import":
             next(Path("export").iterdir()).rename("export/dlc.csv")
         found[name] = timed(words)
-    for name, call in calls().items():
+    for name, call in calls(size).items():
         if size == 1:
             call()
         start_s = time.perf_counter()

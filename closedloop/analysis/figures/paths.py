@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from closedloop.analysis.figures.style import BLUE, INK, Tables, line, panels, sheet, title
+from closedloop.analysis.figures.style import BLUE, INK, Tables, colour_bar, line, panels, sheet, title
 
 NAMES = {
     "turns_per_min": "Turns a minute of running",
@@ -28,7 +28,7 @@ def paths(tables: Tables) -> Figure:
                 alpha=0.6,
                 interpolation="bilinear",
             )
-            figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=unit)
+            colour_bar(axes, image, unit)
         for _, path in part.groupby("path"):
             axes.plot(path["centroid_x_mm"], path["centroid_y_mm"], color=INK, linewidth=0.3)
         starts = part.dropna(subset="centroid_x_mm").drop_duplicates("path")

@@ -5,7 +5,18 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from closedloop.analysis.figures.style import BLUE, COLOURS, GREEN, RED, Tables, line, parts_of, sheet, title
+from closedloop.analysis.figures.style import (
+    BLUE,
+    COLOURS,
+    GREEN,
+    RED,
+    Tables,
+    colour_bar,
+    line,
+    parts_of,
+    sheet,
+    title,
+)
 
 MOST_NAMED = 24
 
@@ -35,39 +46,49 @@ def crossings(tables: Tables) -> Figure:
     return figure
 
 
-def _matrix(axes: Axes, pairs: pd.DataFrame, column: str, name: str, top: float = 1.0) -> None:
-    names = list(dict.fromkeys(pairs["from"]))
-    values = pairs.pivot(index="from", columns="to", values=column).reindex(index=names, columns=names).fillna(0)
-    image = axes.imshow(values, "OrRd", vmin=0, vmax=top)
-    shown = slice(0, None, len(names) // MOST_NAMED + 1)
-    axes.set_xticks(np.arange(len(names))[shown], names[shown], rotation=90, fontsize=5)
-    axes.set_yticks(np.arange(len(names))[shown], names[shown], fontsize=5)
-    axes.set(title=name, xlabel="To", ylabel="From")
-    axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.05, 1)), label="Probability")
+def _matrices(row: list[Axes], named: dict[str, tuple[pd.DataFrame, str]], labels: list[str], top: float) -> None:
+    """Side by side on one scale, with a tick for each label."""
+    shown = slice(0, None, len(labels) // MOST_NAMED + 1)
+    places, edges = np.arange(len(labels))[shown] + 0.5, (0, len(labels), len(labels), 0)
+    for number, (axes, (name, (pairs, column))) in enumerate(zip(row, named.items(), strict=False), 1):
+        names = list(dict.fromkeys(pairs["from"]))
+        values = pairs.pivot(index="from", columns="to", values=column).reindex(index=names, columns=names).fillna(0)
+        image = axes.imshow(values, "OrRd", vmin=0, vmax=top, extent=edges, interpolation="none")
+        axes.set(title=name, xlabel="To", yticks=[])
+        axes.set_xticks(places, labels[shown], rotation=90, fontsize=5)
+        if number == 1:
+            axes.set_yticks(places, labels[shown], fontsize=5)
+            axes.set_ylabel("From")
+        if number == len(named):
+            colour_bar(axes, image, "Probability")
+    for axes in row[len(named) :]:
+        axes.remove()
 
 
 def syntax(tables: Tables) -> Figure:
-    """Each label's bins of duration are numbered from the shortest."""
-    cohorts = dict(list(tables["syntax-states"].groupby("cohort", sort=False)))
+    """Each label's bins of duration run from the shortest."""
+    parts = parts_of(tables["syntax-states"], "cohort")
     splits = tables.get("syntax-parts", pd.DataFrame(columns=["cohort", "part"]))
-    figure, every = sheet(3 * len(cohorts), 3, 2.3)
-    for index, (cohort, states) in enumerate(cohorts.items()):
-        free, bics = (
-            every[9 * index :][:9],
-            tables["syntax-models"].query("cohort == @cohort").set_index("model")["bic"],
-        )
-        for model, bic in bics.items():
-            name = f"{model.replace('_', ' ').capitalize()}, BIC {bic:,.0f}"
-            name = f"{title(states, 'cohort')}\n{name}" if model == "duration_permuted" else name
-            _matrix(free.pop(0), states, model.replace("observed", "probability"), name, states["probability"].max())
-        axes = free.pop(0)
-        for number, (label, own) in enumerate(tables["syntax-progress"].query("cohort == @cohort").groupby("label")):
-            line(axes, own, "t_s", "observed", COLOURS[number % len(COLOURS)], label if number < len(COLOURS) else None)
-            line(axes, own, "t_s", "synthetic", COLOURS[number % len(COLOURS)], linestyle=":")
-        axes.set(title="Observed, and synthetic (dotted)", xlabel="Time (s)", ylabel="Share of the time")
-        axes.legend(ncols=2, fontsize=5)
-        for part, pairs in splits[splits["cohort"] == cohort].groupby("part", sort=False):
-            _matrix(free.pop(0), pairs, "probability", part.capitalize())
-        for axes in free:
-            axes.remove()
+    figure, every = sheet(2 * len(parts), 4, 1.9)
+    for index, states in enumerate(parts):
+        cohort, (course, *free) = states["cohort"].iloc[0], every[8 * index :][:8]
+        progress = tables["syntax-progress"].query("cohort == @cohort")
+        for number, (label, own) in enumerate(progress.groupby("label")):
+            colour = COLOURS[number % len(COLOURS)]
+            line(course, own, "t_s", "observed", colour, label if number < len(COLOURS) else None)
+            line(course, own, "t_s", "synthetic", colour, linestyle=":")
+        course.set(title=title(states, "cohort", 30), xlabel="Time (s)", ylabel="Share of time (dotted: synthetic)")
+        course.legend(ncols=2, fontsize=5, columnspacing=1, handlelength=1)
+        bics = tables["syntax-models"].query("cohort == @cohort").set_index("model")["bic"]
+        models = {
+            f"{model.replace('_', ' ').capitalize()}\nBIC {bic:,.0f}": (
+                states,
+                model.replace("observed", "probability"),
+            )
+            for model, bic in bics.items()
+        }
+        labels = list(progress["label"].unique())
+        _matrices(free[:3], models, labels, states["probability"].max())
+        halves = splits[splits["cohort"] == cohort].groupby("part", sort=False)
+        _matrices(free[3:], {part.capitalize(): (pairs, "probability") for part, pairs in halves}, labels, 1.0)
     return figure

@@ -10,6 +10,7 @@ import matplotlib
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 
 RED, BLUE, GREEN, INK = "#D55E00", "#0072B2", "#009E73", "#222222"
 COLOURS = (RED, BLUE, GREEN, "#CC79A7", "#E69F00", "#56B4E9", INK)
@@ -30,6 +31,7 @@ def styled() -> AbstractContextManager[None]:
 def save(figure: Figure, target: Target, dpi: int = 300) -> Target:
     with styled():
         figure.savefig(target, dpi=dpi)
+    figure.set_layout_engine(None)  # it is laid out now, which is most of the work
     return target
 
 
@@ -56,11 +58,13 @@ def panels(table: pd.DataFrame, by: str, row_in: float = ROW_IN) -> tuple[Figure
     return figure, zip(every, parts, strict=False)
 
 
-def title(part: pd.DataFrame, by: str) -> str:
+def title(part: pd.DataFrame, by: str, letters: int = 44) -> str:
     row = part.iloc[0]
     names = {"dishes": "dishes", "animals": "animals", "turns": f"{row.get('event', 'turn')}s"}
     counts = ", ".join(f"{word}: {row[column]:,}" for column, word in names.items() if column in row)
-    return "\n".join(filter(None, [textwrap.fill(row[by] + " (simulated)" * bool(row.get("simulated")), 44), counts]))
+    return "\n".join(
+        filter(None, [textwrap.fill(row[by] + " (simulated)" * bool(row.get("simulated")), letters), counts])
+    )
 
 
 def line(
@@ -72,3 +76,9 @@ def line(
         part = part.assign(**{f"{y}_low": part[y] - part[f"{y}_sem"], f"{y}_high": part[y] + part[f"{y}_sem"]})
     if f"{y}_low" in part:
         axes.fill_between(part[x], part[f"{y}_low"], part[f"{y}_high"], color=colour, alpha=0.2, linewidth=0)
+
+
+def colour_bar(axes: Axes, image: AxesImage, label: str) -> None:
+    bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.04, 0, 0.05, 1)), label=label)
+    assert bar.solids
+    bar.solids.set(rasterized=False, edgecolor="face")  # in a PDF each would take a bitmap of the whole page

@@ -8,7 +8,7 @@ import numpy as np
 
 from closedloop.behavior.motion import measure_posture, measure_speed
 from closedloop.behavior.published import braun, magat, schulze
-from closedloop.behavior.state import BRAUN, MAGAT, MEMORY, SCHULZE, Happening, notice
+from closedloop.behavior.state import BRAUN, MAGAT, MEMORY, MOST_EVENTS, NOTICE, SCHULZE, Happening, notice
 from closedloop.behavior.turns import classify
 from closedloop.compiled import Array, Record, entry, kernel, rows_of
 from closedloop.records import SIGHTING, TRACK, Event, Quality, Rows, State, TurnDefinition
@@ -20,25 +20,17 @@ class Classifier:
     def __init__(self, animals: int, definition: TurnDefinition = "closedloop") -> None:
         self._memories = np.zeros(2 * animals, MEMORY)  # those that leave in a frame, and those that come
         self._memories["definition"] = get_args(TurnDefinition).index(definition)
-        self._tracks = np.zeros(animals, TRACK)
+        self._tracks, self._news = np.zeros(animals, TRACK), np.zeros(2 * animals * MOST_EVENTS, NOTICE)
 
     def update(self, sightings: Rows, frame: int, t_s: float) -> tuple[Rows, list[Event]]:
         """This frame's tracks, which the next overwrites, and the events first seen in it."""
-        noticed = _update(sightings, frame, t_s, self._memories, self._tracks)
-        return self._tracks[: len(sightings)], self._events(t_s) if noticed else []
+        count = _update(sightings, frame, t_s, self._memories, self._tracks, self._news)
+        return self._tracks[: len(sightings)], self._events(count, t_s) if count else []
 
-    def _events(self, detected_s: float) -> list[Event]:
+    def _events(self, count: int, detected_s: float) -> list[Event]:
         return [
-            Event(
-                max(t_s, 0.0),
-                detected_s,
-                int(memory["arena"]),
-                int(memory["animal"]),
-                EVENT_NAMES[happening],
-                value,
-            )
-            for memory in map(self._memories.__getitem__, np.flatnonzero(self._memories["notices"]))
-            for t_s, happening, value in memory["notice"][: memory["notices"]].tolist()
+            Event(max(t_s, 0.0), detected_s, arena, animal, EVENT_NAMES[happening], value)
+            for t_s, arena, animal, happening, value in self._news[:count].tolist()
         ]
 
 
@@ -114,8 +106,9 @@ def _observe(memory: Record, sighting: Record, track: Record) -> None:
     track.state = memory.state
 
 
-@entry(rows_of(SIGHTING), numba.int64, numba.float64, rows_of(MEMORY), rows_of(TRACK))
-def _update(sightings: Array, frame: int, t_s: float, memories: Array, tracks: Array) -> int:
+@entry(rows_of(SIGHTING), numba.int64, numba.float64, rows_of(MEMORY), rows_of(TRACK), rows_of(NOTICE))
+def _update(sightings: Array, frame: int, t_s: float, memories: Array, tracks: Array, news: Array) -> int:
+    """Gives how many rows of `news` it has filled."""
     for memory in memories:
         memory.present, memory.notices = False, 0
     for index in range(len(sightings)):
@@ -128,5 +121,7 @@ def _update(sightings: Array, frame: int, t_s: float, memories: Array, tracks: A
         if memory.in_use and not memory.present:
             _note_quality(memory, Quality.LOST.value, t_s)
             memory.in_use = False
-        noticed += memory.notices
+        for index in range(memory.notices):
+            news[noticed] = memory.notice[index]
+            noticed += 1
     return noticed

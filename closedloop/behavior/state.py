@@ -33,7 +33,7 @@ class Happening(IntEnum):
     CAST_REJECTED = 12
 
 
-NOTICE = np.dtype([("t_s", float), ("happening", int), ("value", float)], align=True)
+NOTICE = np.dtype([("t_s", float), ("arena", int), ("animal", int), ("happening", int), ("value", float)], align=True)
 
 MEMORY = np.dtype(
     [
@@ -86,6 +86,7 @@ MEMORY = np.dtype(
 def notice(memory: Record, happening: Happening, t_s: float, value: float = math.nan) -> None:
     row = memory.notice[memory.notices]
     row.happening, row.t_s, row.value = happening.value, t_s, value
+    row.arena, row.animal = memory.arena, memory.animal
     memory.notices += 1
 
 

@@ -11,6 +11,7 @@ from closedloop.loop.step import Step
 EARLY_S = 0.02 if sys.platform == "win32" else 0.0
 """A timeout on a lock ticks at 16 ms on Windows, so the last stretch is slept there, which is precise."""
 NAP_S = 0.001
+GIVE_WAY_S = 0.0001
 
 
 class EdgeTimer:
@@ -28,12 +29,19 @@ class EdgeTimer:
             self._alarm_s = lighting.next_s
             left_s = lighting.origin_s + self._alarm_s - time.perf_counter()
             if left_s <= 0:
-                self._step.on_edge()
+                self._take_edge()
             elif left_s <= EARLY_S:
                 time.sleep(min(left_s, NAP_S))
             else:
                 with contextlib.suppress(queue.Empty):
                     self._nudges.get(timeout=min(left_s - EARLY_S, 60))
+
+    def _take_edge(self) -> None:
+        """A frame that is under way takes it in its own write, if it is quick. Two writes would queue on the wire."""
+        if self._step.has_frame:
+            time.sleep(GIVE_WAY_S)
+        if self._lighting.origin_s + self._lighting.next_s <= time.perf_counter():
+            self._step.on_edge()
 
     def notice_frame(self) -> None:
         """A frame may have brought the next change forward."""

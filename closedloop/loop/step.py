@@ -46,6 +46,8 @@ class Step:
         self.lock = threading.Lock()
         """Held while the lights and the logs are in use."""
         self.frames = self.updates = 0
+        self.has_frame = False
+        """One has come, and its light is not yet set."""
         self.keep_picture: Callable[[Frame, Rows], None] | None = None
         self.eyes, self._classifier, self._clock, self._logs = eyes, classifier, clock, logs
         self._arenas, self._playing = arenas, list(arenas)
@@ -105,6 +107,7 @@ class Step:
 
     def on_frame(self, frame: Frame) -> bool:
         """False once every arena is over."""
+        self.has_frame = True
         sightings = self.eyes.look(frame.image, frame.exposed_s - self._first_frame_s)
         if self._on_start and self._still_waiting(frame, sightings):
             return True
@@ -113,7 +116,7 @@ class Step:
         with self.lock:
             self._observe(t_s, [_new_pose(Pose, row) for row in tracks.tolist()], events)
             self.lighting.update(True)
-            latency_s = self._clock.since(frame.ready_s)
+            latency_s, self.has_frame = self._clock.since(frame.ready_s), False
             self._log_frame(frame.number, t_s, latency_s, tracks, events)
         if self.keep_picture and self._playing:
             self.keep_picture(frame, tracks)

@@ -3,6 +3,7 @@
 It has no name on disk, so it goes away with the last process to hold it, however that dies.
 """
 
+import ctypes
 import mmap
 import os
 import secrets
@@ -200,9 +201,11 @@ class Shared:
 
 def _nameless_file(size: int) -> int:
     if sys.platform == "linux":
-        descriptor = os.memfd_create("closedloop")
+        # Not os.memfd_create, which conda's builds of Python lack.
+        descriptor: int = ctypes.CDLL(None).memfd_create(b"closedloop", 0)
     else:
         with tempfile.TemporaryFile() as file:
             descriptor = os.dup(file.fileno())
+    os.set_inheritable(descriptor, False)
     os.ftruncate(descriptor, size)
     return descriptor

@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pandas as pd
-import pynwb
 import pytest
 
 import closedloop
@@ -73,7 +72,7 @@ def test_the_deeplabcut_export_comes_back_in(source, tmp_path):
 
 
 def test_the_nwb_export_holds_the_tracks_and_the_light(source, tmp_path):
-    with pynwb.NWBHDF5IO(to_nwb(source, tmp_path)) as io:
+    with pytest.importorskip("pynwb").NWBHDF5IO(to_nwb(source, tmp_path)) as io:
         file = io.read()
         head = file.processing["behavior"]["larva1"]["head"]
         assert (

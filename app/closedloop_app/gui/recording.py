@@ -66,7 +66,7 @@ class Recording:
         return self.scenery.over(number, self._starts.get(arena["name"]), t_s - (arena["start_s"] or 0))
 
     def turns_s(self, animal: int) -> Floats:
-        return np.sort(self._turns["t_s"].to_numpy()[self._turns["animal"].to_numpy() == animal])
+        return np.asarray(np.sort(self._turns["t_s"].to_numpy()[self._turns["animal"].to_numpy() == animal]))
 
     def of_animal(self, animal: int) -> Any:
         if animal not in self._last:

@@ -65,6 +65,7 @@ def _interrupt(number: int, frame: object) -> None:
 def main() -> None:
     """Bad input exits 2, a failed run 1, and one that was stopped 130."""
     signal.signal(signal.SIGTERM, _interrupt)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell script's `&` would leave it deaf, and lit
     try:
         app()
     except InputError as error:

@@ -160,3 +160,17 @@ def test_a_search_for_a_threshold_draws_its_curve(sit_down, write):
     plot = operator.run.live.threshold
     operator.wait(lambda: "Threshold" in plot.getPlotItem().titleLabel.text)
     assert plot.isVisible()
+
+
+def test_another_protocol_clears_the_last_run_from_the_page(sit_down):
+    operator = sit_down(protocol="white-noise", page=2)
+    operator.start()
+    operator.wait_until(0.5)
+    operator.press("x")
+    operator.wait_for_the_end()
+    left = operator.run.live.readouts["Time left"]
+    operator.wait_until_armed()
+    assert left.text().startswith(("19:", "20:"))
+    operator.desk.open("protocol", "gaussian-gradient")
+    operator.wait_until_armed()
+    assert left.text() == "—"

@@ -20,7 +20,7 @@ from closedloop_app.gui.controls import Choice, button, choose_file, column, lab
 from closedloop_app.gui.cue_view import CueView
 from closedloop_app.gui.desk import Desk
 from closedloop_app.gui.form import Form
-from closedloop_app.gui.notice import sentence
+from closedloop_app.gui.notice import in_words, sentence
 from closedloop_app.gui.plots import draw_paths
 from closedloop_app.gui.recent import trails
 from closedloop_app.gui.tasks import Task
@@ -119,8 +119,9 @@ class DesignPage(QWidget):
         protocol, name, rig = self._protocol(), self.cue.currentData(), None
         self._drawer.cancel()
         if self._document.trouble or protocol is None:
-            count = len(self._document.draft.mistakes) if self._document.draft else 0
-            self.verdict.setText(self._document.trouble or f"To mend: {count}, marked below.")
+            mistakes = self._document.draft.mistakes if self._document.draft else []
+            first = "".join(f" {'.'.join(map(str, key))}: {in_words(why)}" for key, why in mistakes[:1])
+            self.verdict.setText(self._document.trouble or f"To mend: {len(mistakes)}, marked below.{first}")
             return self.view.show_nothing("Mend the protocol to see it")
         with contextlib.suppress(InputError):  # the simulated rig stands in for one that is not ready
             rig = self._desk.measured_rig()

@@ -8,6 +8,7 @@ from PyQt5.QtWidgets import QStackedWidget, QWidget
 from closedloop.experiment.scenery import Scenery
 from closedloop.loop.caller import Run
 from closedloop.loop.plan import Plan
+from closedloop.protocol import Protocol
 from closedloop.session.cohort import kinds_in
 from closedloop_app.gui.camera_view import CameraView
 from closedloop_app.gui.controls import column, label, panel, row, split, tipped
@@ -35,7 +36,7 @@ class LiveView(QWidget):
             AveragePlot(),
             PreferencePlot(),
         )
-        self.readouts = {name: tipped(label("—", "big"), tip) for name, tip in READOUTS.items()}
+        self.readouts = {name: tipped(label(role="big"), tip) for name, tip in READOUTS.items()}
         strip = row(*((column(label(name, "dim"), value), 1) for name, value in self.readouts.items()))
         below = split("run-small", (self.close_up, 4), (self.preference, 6))
         pictures = split("run-pictures", (self.camera, 7), (below, 3), down=True)
@@ -48,14 +49,26 @@ class LiveView(QWidget):
         """The animal that the close-up and the traces are of."""
         self.pictures_drawn = self._ticks = self._arena = 0
         self.camera.picked.connect(lambda animal: setattr(self, "chosen", animal))
+        self._protocol: Protocol | None = None
+        self._forget(60)
+
+    def _forget(self, duration_s: float) -> None:
         self.traces.reset("They begin with the run")
+        self.average.reset("It begins with the run")
+        self.preference.reset(duration_s, 0)
+        self._results.setCurrentWidget(self.average)
+        for readout in self.readouts.values():
+            readout.setText("—")
 
     def clear(self, why: str) -> None:
         self.camera.clear(why)
         self.close_up.clear("Close-up")
 
     def adopt(self, plan: Plan) -> None:
-        """The plots of the last run stay until this one begins."""
+        """The plots of the last run stay until this one begins, unless they are of another protocol."""
+        if plan.protocol != self._protocol:
+            self._protocol = plan.protocol
+            self._forget(plan.protocol.duration_s)
         self._plan, info = plan, plan.describe()
         self._scenery, self._kinds, self._arenas = Scenery(info, plan.inputs), kinds_in(info), info["arenas"]
         self._preferred_deg = plan.protocol.integration.preferred_deg if plan.protocol.integration else 0.0

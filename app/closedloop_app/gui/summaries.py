@@ -24,7 +24,6 @@ class AveragePlot(pg.PlotWidget):  # type: ignore[misc]
         self._caption = Caption(plot.getViewBox())
         self.shown: LiveAverage | None = None
         self.setToolTip("It takes in the earlier runs in this folder of the same condition and group.")
-        self.reset("It begins with the run")
 
     def reset(self, why: str) -> None:
         if why != self._caption.text:
@@ -59,7 +58,6 @@ class PreferencePlot(pg.PlotWidget):  # type: ignore[misc]
         self._chance = plot.addLine(y=0.5, pen=pg.mkPen(theme.EDGE, style=Qt.PenStyle.DashLine))
         plot.setYRange(0, 1)
         self._line, self._caption = curve(plot, theme.GREEN), Caption(plot.getViewBox())
-        self.reset(60, 0)
 
     def reset(self, duration_s: float, preferred_deg: float) -> None:
         self._plot.setXRange(0, duration_s, padding=0)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PyQt5.QtCore import QSettings, Qt, QTimer
+from PyQt5.QtCore import QSettings, QSize, Qt, QTimer
 from PyQt5.QtWidgets import QMainWindow, QMessageBox, QProgressBar, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from closedloop.errors import InputError
@@ -20,6 +20,7 @@ from closedloop_app.gui.setup_page import SetupPage
 from closedloop_app.gui.tasks import Task, Worker
 
 LET_GO_S = 5.0
+FIRST_SIZE, TITLE_PX = QSize(1366, 768), 32
 
 
 class Window(QMainWindow):
@@ -190,8 +191,9 @@ class Window(QMainWindow):
         settings.sync()
 
     def _restore(self) -> None:
-        settings = self.desk.settings
-        self.resize(1366, 728)
+        settings, screen = self.desk.settings, self.screen()
+        assert screen
+        self.resize(FIRST_SIZE.boundedTo(screen.availableSize() - QSize(0, TITLE_PX)))
         if geometry := settings.value("geometry"):
             self.restoreGeometry(geometry)
         self.tabs.setCurrentIndex(settings.value("page", 0, int))

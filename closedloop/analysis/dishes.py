@@ -93,14 +93,16 @@ def _dishes(session: Session, turns: TurnDefinition | None, notes: list[str]) ->
         events = columns.from_csv(session.path, "events").to_pandas()
     light = columns.from_csv(session.path, "light", ["t_s", "arena", "channel", "w_m2"]).to_pandas()
     by_arena, lit = tracks.groupby("arena", observed=True).indices, light.groupby(["arena", "channel"]).indices
+    tracks, events_in = tracks.drop(columns="arena"), events.groupby("arena").indices
+    is_end = events["event"].isin(["end", "left"]).to_numpy()
     last_s = columns.from_csv(session.path, "frames", ["t_s"])["t_s"].to_numpy().max(initial=0.0)
     for arena in info["arenas"]:
         name, start_s = arena["name"], arena["start_s"] or 0.0
         if arena["status"] == "empty" or name not in by_arena:
             notes.append(f"{session.path.name}, {name} is left out: no larva was found.")
             continue
-        here, happened = tracks.iloc[by_arena[name]].drop(columns="arena"), events[events["arena"] == name]
-        ends_s = happened["t_s"][happened["event"].isin(["end", "left"])]
+        here, happened = tracks.take(by_arena[name]), events.take(own := events_in.get(name, []))
+        ends_s = happened["t_s"].to_numpy()[is_end[own]]
         levels = {
             channel: (light["t_s"].to_numpy()[rows] - start_s, light["w_m2"].to_numpy()[rows])
             for channel, played in arena["channels"].items()
@@ -111,7 +113,7 @@ def _dishes(session: Session, turns: TurnDefinition | None, notes: list[str]) ->
             arena,
             cohort_of(info, arena)._replace(definition=turns or info["protocol"]["turns"]),
             here.assign(t_s=here["t_s"] - start_s).query("t_s >= 0") if start_s else here,
-            happened.assign(t_s=happened["t_s"] - start_s, detected_s=happened["detected_s"] - start_s),
+            happened.assign(**{key: happened[key] - start_s for key in ("t_s", "detected_s") if start_s}),
             levels,
             min([last_s, *ends_s]) - start_s,
         )

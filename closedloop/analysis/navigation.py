@@ -52,9 +52,7 @@ def _cohort(
     tables["navigation-distance"].append(pd.DataFrame(_distance(dishes, scenes) | labels))
     tables["navigation-paths"].append(_paths(dishes[:1] if is_placed else dishes).assign(**labels))
     if first.surface:
-        reach_mm = max(
-            45.0, *(float(abs(dish.tracks[["centroid_x_mm", "centroid_y_mm"]]).max().max()) for dish in dishes)
-        )
+        reach_mm = max(np.nanmax(abs(_places(dish).view(float)), initial=45.0) for dish in dishes)
         x_mm, y_mm = np.meshgrid(*[np.linspace(-reach_mm, reach_mm, 61)] * 2)
         values = Geometry(size_mm=(2 * reach_mm,) * 2, round=False).sample(first.surface, 61)
         field = {"x_mm": x_mm.ravel(), "y_mm": y_mm.ravel(), "value": values.ravel(), "unit": first.unit}

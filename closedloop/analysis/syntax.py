@@ -36,10 +36,9 @@ def syntax(sessions: Sources | Study, shortest_s: float = SHORTEST_S, bins: int 
 def _cohort(
     shortest_s: float, bins: int, dishes: list[Dish], labels: dict[str, Any], tables: Tables, notes: list[str]
 ) -> None:
-    frames = pd.concat([_frames(dish) for dish in dishes], keys=range(len(dishes)), names=["dish", None])
-    animals, columns = frames.groupby(["dish", "animal"]).ngroup().to_numpy(), frames.to_records(index=False)
-    bouts = find_bouts(animals, columns["label"], columns["t_s"], columns["length_s"], shortest_s)
-    _analyse(bouts, STATES, bins, columns["is_lit"], labels, tables, notes)
+    is_first, codes, times_s, lengths_s, is_lit = map(np.concatenate, zip(*map(_frames, dishes), strict=True))
+    bouts = find_bouts(is_first.cumsum() - 1, codes, times_s, lengths_s, shortest_s)
+    _analyse(bouts, STATES, bins, is_lit, labels, tables, notes)
 
 
 def from_labels(labels: str | Path, fps: float, shortest_s: float = SHORTEST_S, bins: int = BINS) -> Result:
@@ -59,20 +58,17 @@ def from_labels(labels: str | Path, fps: float, shortest_s: float = SHORTEST_S, 
     return gathered(tables, notes, NOTHING)
 
 
-def _frames(dish: Dish) -> pd.DataFrame:
-    """The light is on where it is over a twentieth of the way from its lowest to its highest."""
-    tracks = dish.tracks.sort_values("animal", kind="stable")
-    times_s = tracks["t_s"].to_numpy()
+def _frames(dish: Dish) -> tuple[Rows, Rows, Floats, Floats, Rows]:
+    """Animal by animal: whether each frame is its first, and the frame's state, time, length and light.
+
+    The light is on where it is over a twentieth of the way from its lowest to its highest.
+    """
+    order = np.argsort(animals := dish.tracks["animal"].to_numpy(), kind="stable")
+    is_first, times_s = np.diff(animals[order], prepend=-1) != 0, dish.tracks["t_s"].to_numpy()[order]
+    states = pd.Categorical(dish.tracks["state"]).set_categories(STATES).codes[order].astype(int)
+    lengths_s = np.where(np.roll(is_first, -1), 0, np.roll(times_s, -1) - times_s)
     w_m2 = sum((held(*levels, times_s - 1e-3) for levels in dish.light.values()), np.zeros(len(times_s)))
-    return pd.DataFrame(
-        {
-            "animal": tracks["animal"],
-            "label": pd.Index(STATES).get_indexer(tracks["state"].astype(object)),
-            "t_s": times_s,
-            "length_s": -tracks.groupby("animal")["t_s"].diff(-1).fillna(0),
-            "is_lit": w_m2 > w_m2.min() + np.ptp(w_m2) / 20,
-        }
-    )
+    return is_first, states, times_s, lengths_s, w_m2 > w_m2.min() + np.ptp(w_m2) / 20
 
 
 def _analyse(
@@ -138,8 +134,9 @@ def _synthesize(chain: Chain, words: list[str], labels: dict[str, Any], tables: 
     edges_s, progress = np.linspace(0, duration_s, SLICES + 1), {}
     for source, these in {"observed": bouts, "synthetic": made}.items():
         spent_s = np.zeros((SLICES + 1, len(words)))
+        codes, starts_s, durations_s = (these[name].to_numpy() for name in ("label", "start_s", "duration_s"))
         for row, edge_s in zip(spent_s, edges_s, strict=True):
-            row[:] = np.bincount(these["label"], (edge_s - these["start_s"]).clip(0, these["duration_s"]), len(words))
+            row[:] = np.bincount(codes, (edge_s - starts_s).clip(0, durations_s), len(words))
         progress[source] = shares(np.diff(spent_s, axis=0)).ravel()
     places = {"t_s": np.repeat(edges_s[1:] - edges_s[1] / 2, len(words)), "label": words * SLICES}
     tables["syntax-progress"].append(pd.DataFrame(places | progress | labels))

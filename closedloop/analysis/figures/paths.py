@@ -1,5 +1,8 @@
 """Figures of navigation."""
 
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from closedloop.analysis.figures.style import BLUE, INK, Tables, colour_bar, line, panels, sheet, title
@@ -20,25 +23,13 @@ def paths(tables: Tables) -> Figure:
         if (field := fields.get(part["cohort"].iloc[0])) is not None:
             grid, unit = field.pivot(index="y_mm", columns="x_mm", values="value"), field["unit"].iloc[0]
             extent = (grid.columns[0], grid.columns[-1], grid.index[0], grid.index[-1])
-            image = axes.imshow(
-                grid,
-                "coolwarm" if unit == "°C" else "OrRd",
-                origin="lower",
-                extent=extent,
-                alpha=0.6,
-                interpolation="bilinear",
-            )
+            pale = 0.4 + 0.6 * colormaps["coolwarm" if unit == "°C" else "OrRd"](np.arange(256))  # so that paths show
+            image = axes.imshow(grid, ListedColormap(pale), origin="lower", extent=extent, interpolation="bilinear")
             colour_bar(axes, image, unit)
         for _, path in part.groupby("path"):
             axes.plot(path["centroid_x_mm"], path["centroid_y_mm"], color=INK, linewidth=0.3)
         starts = part.dropna(subset="centroid_x_mm").drop_duplicates("path")
-        axes.plot(
-            starts["centroid_x_mm"],
-            starts["centroid_y_mm"],
-            ".",
-            color=BLUE,
-            markersize=3,
-        )
+        axes.plot(starts["centroid_x_mm"], starts["centroid_y_mm"], ".", color=BLUE, markersize=3)
         axes.set(aspect=1, xlabel=f"x (mm)\nPaths shown: {len(starts)}, from the blue dots", ylabel="y (mm)")
     return figure
 

@@ -2,8 +2,13 @@
 
 from closedloop.compiled import Array, Record, kernel
 from closedloop.tracking.geometry import clamp, norm
+from closedloop.tracking.likeness import likeness
 from closedloop.tracking.patch import read_cells
+from closedloop.tracking.roster import SURE_LIKENESS
 from closedloop.tracking.state import CRAWLED, LAST, MID, MOVED
+
+REST_S, REST_LENGTHS = 2.0, 0.25
+"""A shape that is unlike a larva for this long, within this of one place, may be a mark."""
 
 
 @kernel
@@ -14,10 +19,21 @@ def remember(image: Array, work: Record, larva: Record) -> None:
 
 
 @kernel
-def notice(image: Array, work: Record, larva: Record) -> None:
+def notice(image: Array, work: Record, larva: Record, t_s: float) -> None:
+    """One that may be a mark must crawl again. Until it does, another that crawls can take its place."""
+    middle, body_length = larva.body.midline[MID], work.scene.body_length
+    if norm(middle - larva.rest) > REST_LENGTHS * body_length or likeness(larva.body, body_length) > SURE_LIKENESS:
+        larva.rest, larva.rest_s = middle, t_s
+    if larva.life < CRAWLED:
+        _weigh_life(image, work, larva)
+    elif t_s - larva.rest_s > REST_S:
+        larva.life = MOVED
+        remember(image, work, larva)
+
+
+@kernel
+def _weigh_life(image: Array, work: Record, larva: Record) -> None:
     """Count the places where it first lay that are now bare."""
-    if larva.life == CRAWLED:
-        return
     bare = 0
     for node in range(1, LAST):
         first = larva.first_values[node]

@@ -147,7 +147,8 @@ def _promote(scene: Record, larvae: Array, larva: Record, t_s: float) -> None:
         distance = norm(other.body.centroid - larva.body.centroid)
         if other.quality == Quality.LOST.value and distance < nearest_distance:
             nearest, nearest_distance = index, distance
-        merit = -1 / (1 + distance) if _is_missing(other) else other.likeness + 2 * other.life
+        is_same = distance < 0.1 * scene.body_length and other.life < larva.life  # one body, followed twice
+        merit = -1 / (1 + distance) if is_same or _is_missing(other) else other.likeness + 2 * other.life
         if merit < weakest_merit:
             weakest, weakest_merit = index, merit
     close = nearest_distance < scene.body_length

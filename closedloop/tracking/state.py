@@ -61,6 +61,8 @@ LARVA = np.dtype(
         ("speed", float),  # towards the first node, in cells a second
         ("first_nodes", complex, NODES),
         ("first_values", float, NODES),  # the image there, above the floor
+        ("rest", complex),  # where it last moved or looked like a larva
+        ("rest_s", float),
         ("buried_s", float),  # for how long it has lain wholly within others
         ("doubtful", bool),  # it may have changed places with one that it touches
         ("pull", float, NODES),  # to the left, summed over the outline's points

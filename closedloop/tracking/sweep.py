@@ -9,6 +9,11 @@ from closedloop.tracking.patch import cut, cut_around, place, ranked, read_cells
 from closedloop.tracking.roster import FAINTER, dimmest
 from closedloop.tracking.state import FREE, LAST, MID, MOST_SEEDS, SHOWN, holds, is_followed
 
+NOISIEST = 1.5
+"""Over the faintest contrast, which is 4 standard deviations of one cell, a difference that noise hardly reaches."""
+BROAD = 0.8
+"""The share of the faintest contrast asked of half a body's width, since a body dims towards its sides."""
+
 
 @kernel
 def sweep(image: Array, background: Array, work: Record, larvae: Array, cells: Array, share: float) -> None:
@@ -26,11 +31,26 @@ def sweep(image: Array, background: Array, work: Record, larvae: Array, cells: A
         for column in range(len(cells)):
             cells[column] -= behind[column]
         for column in range(0, len(cells), stride):
-            left, right = cells[max(column - aside, 0)], cells[min(column + aside, len(cells) - 1)]
-            if cells[column] - min(left, right) > faintest:
-                _sow(work, larvae, complex(column, row), cells[column] - min(left, right))
+            contrast = _contrast(cells, column, aside)
+            if contrast > faintest and not _is_noise(cells, column, aside, stride // 2, scene.faintest):
+                _sow(work, larvae, complex(column, row), contrast)
         if work.seeds == MOST_SEEDS:
             return
+
+
+@kernel
+def _contrast(cells: Array, column: int, aside: int) -> float:
+    left, right = cells[max(column - aside, 0)], cells[min(column + aside, len(cells) - 1)]
+    return float(cells[column] - min(left, right))
+
+
+@kernel
+def _is_noise(cells: Array, column: int, aside: int, reach: int, faintest: float) -> bool:
+    """Noise stands out in single cells, and each seed takes longer to examine than a larva takes to follow."""
+    first, end, total = max(column - reach, 0), min(column + reach + 1, len(cells)), 0.0
+    for neighbour in range(first, end):
+        total += _contrast(cells, neighbour, aside)
+    return _contrast(cells, column, aside) < NOISIEST * faintest and total < BROAD * faintest * (end - first)
 
 
 @kernel

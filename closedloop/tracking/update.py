@@ -24,7 +24,7 @@ SEARCH_S = 1 / 30
 GROUP_SEARCH_S = 0.25
 """The same for one of a group, whose light does not wait on it."""
 WATCH_S = 1.0
-"""The same while every place is taken, but by a shape that has not yet crawled."""
+"""The same while every place is taken, but by a shape that may be a mark."""
 
 
 @kernel
@@ -52,7 +52,7 @@ def _follow_all(image: Array, background: Array, work: Record, arenas: Array, la
             continue
         larva.visited = True
         for member in range(work.touching):
-            movement.notice(image, work, larvae[work.party[member]])
+            movement.notice(image, work, larvae[work.party[member]], t_s)
         if larva.quality == Quality.CONTACT.value:
             stake_out(image, work, larvae, larva.arena, t_s)
     for larva in larvae:

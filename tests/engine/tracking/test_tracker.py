@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -58,6 +59,20 @@ def test_a_lost_larva_keeps_its_row_and_is_found_again_elsewhere(film):
     assert np.isfinite(poses["centroid_x_mm"][120:]).all()
     assert abs(point(poses, "head")[-1] - film[-1][1][0]) < 0.2
     assert set(poses["animal"]) == {0}
+
+
+def test_a_drop_that_it_has_slipped_onto_is_given_up_for_the_larva(film):
+    x_px, y_px = film[79][1].mean().real / 0.09 + 200, 200 - film[79][1].mean().imag / 0.09
+    wet = [cv2.circle(frame.copy(), (int(x_px), int(y_px)), 9, int(frame.max()), -1) for frame, _ in film[160:]]
+    poses = follow([frame for frame, _ in film[:80]] + wet)
+    assert abs(point(poses, "head")[-1] - film[-1][1][0]) < 0.2
+
+
+def test_a_larva_that_rests_keeps_its_identity_and_its_head(film):
+    frames = [frame for frame, _ in film]
+    poses = follow(frames[:80] + frames[79:80] * 20 * FPS + frames[80:])
+    assert set(poses["animal"]) == {0} and not poses["swapped"].any()
+    assert abs(point(poses, "head")[80 : 80 + 20 * FPS] - film[79][1][0]).max() < 0.2
 
 
 def test_a_leak_of_the_stimulus_does_not_move_the_head(film):

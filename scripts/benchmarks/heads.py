@@ -36,10 +36,12 @@ def ends(tracker: Tracker, frames, fps: float) -> NDArray:
     return np.array(pairs)[int(SETTLE_S * fps) :]
 
 
-def crawl_errors(style: str, px_per_mm: float, fps: int, stretches: slice = np.s_[:]) -> tuple[NDArray, NDArray]:
+def crawl_errors(
+    style: str, px_per_mm: float, fps: int, stretches: slice = np.s_[:], dishes: int = 0
+) -> tuple[NDArray, NDArray]:
     """For each frame, the distance from the head found to the true head, and to the true tail."""
     errors = []
-    for seed, (outlines, midlines) in list(enumerate(crawls()))[stretches]:
+    for seed, (outlines, midlines) in list(enumerate(crawls(), 100 * dishes))[stretches]:
         side = int((2 * np.linalg.norm(outlines, axis=2).max() + 6) * px_per_mm)
         studio, every = Studio((side, side), px_per_mm, STYLES[style], seed), CRAWL_FPS // fps
         frames = (studio.draw([outline]) for outline in outlines[::every])
@@ -92,6 +94,10 @@ def main() -> None:
         report(f"{name}: no head (%)", 100 * np.isnan(to_head).mean(), at_most=0.5)
         report(f"{name}: median error (mm)", np.nanmedian(to_head), at_most=0.06 if is_usual else None)
         report(f"{name}: p99 error (mm)", np.nanpercentile(to_head, 99), at_most=0.15 if is_usual else None)
+    for dishes in range(1, 7):
+        to_head, to_tail = crawl_errors("cluttered", 11, 16, dishes=dishes)
+        report(f"other cluttered dishes, set {dishes}: wrong end (%)", 100 * (to_tail < to_head).mean())
+        report(f"other cluttered dishes, set {dishes}: no head (%)", 100 * np.isnan(to_head).mean())
     for style in list(STYLES)[:3]:
         report(f"{style}: jitter of a still head (px)", jitter_px(style), at_most=0.2)
     frames, starts = clip(), range(0, 500, 25)
@@ -104,6 +110,8 @@ def main() -> None:
     report("six-chambers: one larva in each (% of frames)", 100 * chambers_filled_share(), at_least=98)
     others = [chambers_filled_share(*case) for case in itertools.product((0.1, 0.11, 0.125), range(0, 100, 20))]
     report("six-chambers: the worst of three scales and five starts (%)", 100 * min(others), at_least=98)
+    cases = itertools.product((0.095, 0.105, 0.115, 0.12), range(5, 125, 10))
+    report("six-chambers: the mean of 48 other cases (%)", 100 * np.mean([chambers_filled_share(*c) for c in cases]))
     for animals in (1, 10):
         report(
             f"of 50 cluttered, empty dishes, those with an animal of {animals}",

@@ -6,16 +6,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from closedloop.analysis.dishes import (
-    Dish,
-    Result,
-    Sources,
-    Study,
-    Tables,
-    by_cohort,
-    gathered,
-    ratio_with_error,
-)
+from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, by_cohort, gathered, ratio_with_error
 from closedloop.analysis.runs import STEP_S, lives
 from closedloop.errors import InputError
 from closedloop.records import Floats, Rows

@@ -7,16 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from closedloop.analysis.dishes import (
-    Dish,
-    Result,
-    Sources,
-    Study,
-    Tables,
-    by_cohort,
-    gathered,
-    held,
-)
+from closedloop.analysis.dishes import Dish, Result, Sources, Study, Tables, by_cohort, gathered, held
 from closedloop.analysis.markov import Chain, find_bouts, fit, freedom, shares
 from closedloop.errors import InputError
 from closedloop.files.tables import read_table
@@ -87,12 +78,13 @@ def _analyse(
     chain = Chain(bouts.assign(label=codes), len(words), bins)
     if (transitions := int((bouts["stretch"].diff() == 0).sum())) == 0:
         return notes.append(f"{name}: no behaviour is followed by another.")
-    tables["transitions"].append(_pairs(words, chain.by_label(chain.counts())).assign(**labels))
+    counts = chain.counts()
+    tables["transitions"].append(_pairs(words, chain.by_label(counts)).assign(**labels))
     if transitions < FEWEST_TRANSITIONS:
         return notes.append(f"{name}: {transitions} transitions are too few to compare models.")
     models, states = chain.models(), [f"{word} {bin + 1}" for word in words for bin in range(bins)]
     nulls = {model: fitted.matrix.ravel() for model, fitted in models.items() if model != "observed"}
-    tables["syntax-states"].append(_pairs(states, chain.counts(), **nulls).assign(**labels))
+    tables["syntax-states"].append(_pairs(states, counts, **nulls).assign(**labels))
     rows = [{"model": model, **fitted._asdict()} for model, fitted in models.items()]
     tables["syntax-models"].append(pd.DataFrame(rows).drop(columns="matrix").assign(cohort=name))
     gain = models["duration_permuted"].bic - models["observed"].bic

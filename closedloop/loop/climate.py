@@ -10,7 +10,7 @@ import numpy as np
 from closedloop.loop.shared import Shared
 from closedloop.records import Floats
 from closedloop_devices.plates import PlateSettings
-from closedloop_devices.settings import DeviceError
+from closedloop_devices.settings import DANGER, DeviceError
 
 READ_S = 1.0
 
@@ -63,6 +63,6 @@ class Climate:
         try:
             self._plate.hold(self._settings.neutral_c, self._settings.neutral_c)
         except DeviceError as error:
-            raise DeviceError(f"The plate was not returned to neutral, and MAY STILL BE ON. {error}") from error
+            raise DeviceError(f"The plate was not returned to neutral, and {DANGER}. {error}") from error
         finally:
             self._plate.close()

@@ -11,11 +11,11 @@ from closedloop.loop.family import Child, Parent, leave
 from closedloop.loop.shared import Shared
 from closedloop_devices.lights import OutputSettings
 from closedloop_devices.ports import Ports
-from closedloop_devices.settings import DeviceError
+from closedloop_devices.settings import DANGER, DeviceError
 
 REOPEN_S = 1.0
 """How long to keep trying a port, which the system may not yet have taken back from a dead process."""
-STILL_ON = "The light could not be turned off and MAY STILL BE ON: switch off its power."
+STILL_ON = f"The light could not be turned off and {DANGER}: switch off its power."
 Key = TypeVar("Key")
 
 

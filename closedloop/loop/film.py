@@ -12,7 +12,7 @@ import numpy as np
 from closedloop.loop.shared import Shared
 from closedloop.records import NOBODY, Rows
 from closedloop.rig import Rig
-from closedloop.session.video import INDEX, VideoFile
+from closedloop.session.video import INDEX, VideoFile, tiles_across
 from closedloop_devices.cameras import Frame, Image
 
 CROP_LENGTHS = 2
@@ -20,7 +20,7 @@ POLL_S = 0.01
 
 
 def _corner(tile: int, tiles: int, side: int) -> tuple[int, int]:
-    row, column = divmod(tile, math.ceil(tiles**0.5))
+    row, column = divmod(tile, tiles_across(tiles))
     return column * side, row * side
 
 
@@ -33,7 +33,7 @@ class Reel:
         self._side = min(16 * math.ceil(CROP_LENGTHS * rig.tracking.body_length_mm / rig.mm_per_px / 16), rows, columns)
         self._tiles = tiles = 1 if self._is_whole else rig.tracking.animals * len(self._names)
         if not self._is_whole:
-            across = math.ceil(tiles**0.5)
+            across = tiles_across(tiles)
             rows, columns = math.ceil(tiles / across) * self._side, across * self._side
         shared.loop["film_format"] = rows, columns, colours, image.itemsize, tiles
         self.ring = shared.film()
@@ -67,7 +67,7 @@ def encode(
 ) -> None:
     """The supervisor's end. `video.csv` ties each picture to its row of `frames.csv`."""
     ring, (_, columns, _, _, tiles) = shared.film(), shared.loop["film_format"]
-    side = columns // math.ceil(tiles**0.5)
+    side = columns // tiles_across(tiles)
     try:
         with (
             VideoFile(folder / "video", 1 / shared.loop["period_s"], lossless) as video,

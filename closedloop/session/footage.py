@@ -6,7 +6,7 @@ import pandas as pd
 
 from closedloop.files.tables import read_table
 from closedloop.session.session import Session
-from closedloop.session.video import INDEX
+from closedloop.session.video import INDEX, tiles_across
 from closedloop_devices.cameras import Image
 
 
@@ -20,7 +20,7 @@ class Footage:
         source = path or session.info["rig"]["camera"].get("path")
         self._capture = cv2.VideoCapture(str(source), cv2.CAP_FFMPEG) if source else cv2.VideoCapture()
         self._is_cropped = bool(path) and session.info["rig"]["video"]["record"] == "crops"
-        self._across = int(np.ceil((session.info["rig"]["tracking"]["animals"] * len(session.info["arenas"])) ** 0.5))
+        self._across = tiles_across(session.info["rig"]["tracking"]["animals"] * len(session.info["arenas"]))
 
     def picture(self, frame: int) -> Image | None:
         """In grey, with crops put back where they were cut from. None if that frame was not filmed."""

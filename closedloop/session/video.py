@@ -1,5 +1,6 @@
 """Write a video."""
 
+import math
 from pathlib import Path
 from typing import Self
 
@@ -10,6 +11,11 @@ from closedloop_devices.cameras import Image
 
 INDEX = ["video_frame", "frame", "animal", "left_px", "top_px", "tile_left_px", "tile_top_px"]
 """The columns of `video.csv`."""
+
+
+def tiles_across(tiles: int) -> int:
+    """How many crops lie in each row of a picture."""
+    return math.ceil(math.sqrt(tiles))
 
 
 class VideoFile:

@@ -32,7 +32,9 @@ def sweep(image: Array, background: Array, work: Record, larvae: Array, cells: A
             cells[column] -= behind[column]
         for column in range(0, len(cells), stride):
             contrast = _contrast(cells, column, aside)
-            if contrast > faintest and not _is_noise(cells, column, aside, stride // 2, scene.faintest):
+            if contrast > faintest and (
+                contrast >= NOISIEST * scene.faintest or _is_broad(cells, column, aside, stride // 2, scene.faintest)
+            ):
                 _sow(work, larvae, complex(column, row), contrast)
         if work.seeds == MOST_SEEDS:
             return
@@ -45,12 +47,12 @@ def _contrast(cells: Array, column: int, aside: int) -> float:
 
 
 @kernel
-def _is_noise(cells: Array, column: int, aside: int, reach: int, faintest: float) -> bool:
+def _is_broad(cells: Array, column: int, aside: int, reach: int, faintest: float) -> bool:
     """Noise stands out in single cells, and each seed takes longer to examine than a larva takes to follow."""
     first, end, total = max(column - reach, 0), min(column + reach + 1, len(cells)), 0.0
     for neighbour in range(first, end):
         total += _contrast(cells, neighbour, aside)
-    return _contrast(cells, column, aside) < NOISIEST * faintest and total < BROAD * faintest * (end - first)
+    return total >= BROAD * faintest * (end - first)
 
 
 @kernel

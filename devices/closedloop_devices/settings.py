@@ -2,6 +2,9 @@
 
 from pydantic import BaseModel, ConfigDict
 
+DANGER = "MAY STILL BE ON"
+"""In each message about a light or a plate that could not be turned off. The window keeps those in view by it."""
+
 
 class DeviceError(Exception):
     """A device is missing, wrong or has stopped. The message names it and says what to try."""

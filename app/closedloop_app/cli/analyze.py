@@ -20,6 +20,12 @@ Rescore = Annotated[
 ]
 
 
+def either(sessions: list[Path] | None, table: Path | None, option: str) -> list[Path]:
+    if bool(sessions) == bool(table):
+        raise InputError(f"Give either sessions or {option}.")
+    return sessions or []
+
+
 def load(sessions: list[Path], unfinished: bool, turns: Rescore = None) -> "Study":
     from closedloop.analysis.dishes import load_study
 
@@ -121,10 +127,9 @@ def integration(
     """Hold the combined cues against the Bayesian and the fixed-weight model."""
     from closedloop.analysis.integration import from_counts, integration
 
-    if bool(sessions) == bool(counts):
-        raise InputError("Give either sessions or --counts.")
+    sessions = either(sessions, counts, "--counts")
     return publish(
-        from_counts(counts, at_s, rule) if counts else integration(load(sessions or [], unfinished), at_s, rule), out
+        from_counts(counts, at_s, rule) if counts else integration(load(sessions, unfinished), at_s, rule), out
     )
 
 

@@ -6,15 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from closedloop.errors import InputError
-from closedloop_app.cli.analyze import SomeSessions, Unfinished, load, publish
+from closedloop_app.cli.analyze import SomeSessions, Unfinished, either, load, publish
 from closedloop_app.cli.once import Done
 from closedloop_app.cli.options import Out, Sessions
-
-
-def _either(sessions: list[Path] | None, table: Path | None, option: str) -> list[Path]:
-    if bool(sessions) == bool(table):
-        raise InputError(f"Give either sessions or {option}.")
-    return sessions or []
 
 
 def crossings(
@@ -39,7 +33,7 @@ def crossings(
     given = {"threshold": threshold, "margin_mm": margin_mm, "after_s": after_s, "smooth_s": smooth_s}
     settings: dict[str, Any] = {"heading_deg": heading_deg, "early": early, "references": references}
     settings |= {name: value for name, value in given.items() if value is not None}
-    sessions = _either(sessions, tracks, "--tracks")
+    sessions = either(sessions, tracks, "--tracks")
     return publish(
         from_tracks(tracks, wind_deg, **settings) if tracks else crossings(load(sessions, unfinished), **settings), out
     )
@@ -56,7 +50,7 @@ def learning(
     """Learning curves, their slopes by GEE, and the tests of learning."""
     from closedloop.analysis.learning import from_trials, learning
 
-    sessions = _either(sessions, trials, "--trials")
+    sessions = either(sessions, trials, "--trials")
     if sessions and (paired or control):
         raise InputError("--paired and --control are for --trials. Sessions name them in their protocol's [trials].")
     return publish(from_trials(trials, paired, control) if trials else learning(load(sessions, unfinished)), out)
@@ -81,7 +75,7 @@ def syntax(
     """Transitions between bouts, and whether they depend on duration, time and light."""
     from closedloop.analysis.syntax import from_labels, syntax
 
-    sessions = _either(sessions, labels, "--labels")
+    sessions = either(sessions, labels, "--labels")
     if labels and fps is None:
         raise InputError("Give --fps. The frame rate is never guessed.")
     return publish(

@@ -39,9 +39,9 @@ class LaunchPanel(QWidget):
             choice.activated.connect(self._remember)
         self._details, self._list = QFormLayout(), column()
         self._details.setVerticalSpacing(4)
-        rows = {"condition": self.condition, "group": self.group, **self.lines, "retinal": self.retinal}
+        choices = {"condition": self.condition, "group": self.group, "retinal": self.retinal, "video": self.video}
         for name in ("condition", "group", "genotype", "stage", "retinal", "operator", "video"):
-            self._details.addRow(name.capitalize(), (rows | {"video": self.video})[name])
+            self._details.addRow(name.capitalize(), (choices | self.lines)[name])
         self.reveal = button("Show to a colleague", "These give the condition away.", self._show_items)
         self.reveal.setCheckable(True)
         self._items: list[tuple[QCheckBox, Any, str, bool]] = []

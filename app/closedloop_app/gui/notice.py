@@ -7,7 +7,7 @@ from PyQt5.QtWidgets import QApplication, QFrame
 
 from closedloop.errors import InputError, RunFailed
 from closedloop_app.gui.controls import button, label, row
-from closedloop_devices.settings import DeviceError
+from closedloop_devices.settings import DANGER, DeviceError
 
 IN_THE_WINDOW = {
     r"`closedloop calibrate (scale|light)`": r"the \1 step under Set up",
@@ -16,7 +16,6 @@ IN_THE_WINDOW = {
     r" --unfinished takes it in\.": "",
 }
 MOST_LINES = 4
-DANGER = "MAY STILL BE ON"
 
 
 def in_words(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from PyQt5.QtCore import QObject, pyqtSignal
 
-from closedloop_app.gui.notice import DANGER
+from closedloop_devices.settings import DANGER
 
 
 class Cancelled(Exception):

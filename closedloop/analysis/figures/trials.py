@@ -9,10 +9,10 @@ from closedloop.analysis.figures.style import COLOURS, INK, RED, Tables, panels
 def learning(tables: Tables) -> Figure:
     figure, each = panels(tables["learning-curves"].rename(columns={"animals": "scored"}), "series")
     for axes, part in each:
-        last, groups = part["trial"][~part["is_test"]].max(), list(part.groupby("group", sort=False))
+        last, groups = part["trial"][~part["is_test"]].max(), part["group"].nunique()
         part = part.assign(place=part["trial"] + part["is_test"] * (last + 1.5))
         for index, (group, own) in enumerate(part.groupby("group", sort=False)):
-            colour, at = COLOURS[index % len(COLOURS)], own["place"] + 0.12 * (index - (len(groups) - 1) / 2)
+            colour, at = COLOURS[index % len(COLOURS)], own["place"] + 0.12 * (index - (groups - 1) / 2)
             errors = np.abs([own["share"] - own["low"], own["high"] - own["share"]])
             label = f"{group} (n = {own['scored'].max()})"
             axes.errorbar(at, own["share"], errors, fmt="o", color=colour, markersize=2, elinewidth=0.5, label=label)

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 from closedloop_devices.clock_map import ClockMap
 from closedloop_devices.lights.silence import Silence
 from closedloop_devices.ports import Port
-from closedloop_devices.settings import DeviceError
+from closedloop_devices.settings import DANGER, DeviceError
 
 VERSION, BAUD, SYNC = 1, 115_200, 0xA5
 SET, OPEN, HELLO, POLL, DARK = 0x10, 0x20, 0x30, 0x40, 0x50
@@ -141,9 +141,7 @@ class BoardLink:
             self.went_dark_s = event_s
             self.fault = f"The board on {self.port.name} heard nothing for 250 ms and went dark: the computer stalled."
         elif faults & DAC_FAILED:
-            self.fault = (
-                f"A DAC of the board on {self.port.name} stopped answering, and MAY STILL BE ON. Check its wires."
-            )
+            self.fault = f"A DAC of the board on {self.port.name} stopped answering, and {DANGER}. Check its wires."
         for listener in self.listeners:
             listener.on_light(at_s, tuple(None if mean == NO_READING else mean / 16 for mean in light))
 

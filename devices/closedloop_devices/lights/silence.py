@@ -4,7 +4,7 @@ import math
 import time
 
 from closedloop_devices.ports import Port
-from closedloop_devices.settings import DeviceError
+from closedloop_devices.settings import DANGER, DeviceError
 
 PATIENCE_S = 1.0
 
@@ -23,6 +23,6 @@ class Silence:
             self._since_s = math.inf
         elif time.perf_counter() - self._since_s > PATIENCE_S:
             raise DeviceError(
-                f"The device on {self._name} has not answered for {PATIENCE_S:g} s, so its light MAY STILL BE ON. "
+                f"The device on {self._name} has not answered for {PATIENCE_S:g} s, so its light {DANGER}. "
                 "Check its cable and power."
             )

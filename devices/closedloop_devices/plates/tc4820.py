@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from closedloop_devices.plates.plate import PlateSettings
 from closedloop_devices.ports import Port, Ports
-from closedloop_devices.settings import DeviceError
+from closedloop_devices.settings import DANGER, DeviceError
 
 BAUD, MODEL = 115_200, 9613
 READ_MODEL, READ_TEMPERATURE, READ_ALARMS, READ_SET_POINT, READ_ENABLE = 0x00, 0x01, 0x03, 0x50, 0x64
@@ -103,7 +103,7 @@ class TwoControllers:
             try:
                 _set(port, READ_ENABLE, WRITE_ENABLE, 0)
             except DeviceError:
-                outcome = f"The one on {port.name} MAY STILL BE ON: switch off its power."
+                outcome = f"The one on {port.name} {DANGER}: switch off its power."
         return outcome
 
 

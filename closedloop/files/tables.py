@@ -15,6 +15,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from closedloop.errors import InputError
+from closedloop.files.numbers import EITHER_WAY, NUMBER
 from closedloop.files.text import read_text
 from closedloop.records import Floats
 
@@ -24,7 +25,6 @@ HEADER_LETTERS, TITLE_LINES = 100_000, 50
 TRUTHS = dict.fromkeys(["1", "1.0", "1,0", "true", "yes"], True) | dict.fromkeys(
     ["0", "0.0", "0,0", "false", "no"], False
 )
-NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Table:
     def numbers(self, column: str | int, with_gaps: bool = False) -> Floats:
         name = column if isinstance(column, str) else f"column {column + 1}"
         cells = self.cells[self._index(column)]
-        return parse_numbers(cells, self.delimiter, lambda row: f"{self.place(row)}: {name}", with_gaps)
+        return parse_numbers(cells, self.delimiter, lambda row: f"{self.place(row)}: {name}", with_gaps, self.cells)
 
     def times_s(self, name: str) -> Floats:
         """Numbers that never go back."""
@@ -122,18 +122,41 @@ def joined(columns: Sequence[Any]) -> Any:
     return pa.concat_arrays([column.combine_chunks() for column in columns])
 
 
-def parse_numbers(cells: Any, delimiter: str, place: Callable[[int], str], with_gaps: bool = False) -> Floats:
-    """Where commas do not part the cells, they may be decimal marks. `place` names a row for a message."""
-    written = cells
+def parse_numbers(
+    cells: Any, delimiter: str, place: Callable[[int], str], with_gaps: bool = False, beside: Sequence[Any] = ()
+) -> Floats:
+    """Where commas do not part the cells, they may be decimal marks. `place` names a row for a message.
+
+    Semicolons imply decimal commas. Tabs do not, so these cells or the columns `beside` them have to show it.
+    """
+    written = cells = pc.replace_substring(cells, "−", "-")
     if with_gaps:  # which become NaN
         cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(["", "nan", "na", "#n/a"])), None, cells)
-    if delimiter != "," and not pc.any(pc.match_substring(cells, ".")).as_py():
+    if delimiter != "," and _holds(cells, ",") and not _holds(cells, "."):
+        row = _first(cells, EITHER_WAY, True) if delimiter == "\t" else -1
+        if row >= 0 and not any(map(_shows_decimal_commas, [cells, *beside])):
+            raise InputError(
+                f'{place(row)} is "{written[row]}", whose comma could mark decimals or thousands. '
+                "Save it with decimal points and no thousands separators."
+            )
         cells = pc.replace_substring(cells, ",", ".")
-    cells = pc.replace_substring(cells, "−", "-")
-    if (row := pc.index(pc.match_substring_regex(cells, NUMBER), False).as_py()) >= 0:
+    if (row := _first(cells, NUMBER, False)) >= 0:
         found = f'"{written[row]}"' if written[row].as_py() else "empty"
         raise InputError(f"{place(row)} is {found}. Give a plain number, such as 1234.5, with no unit.")
     return np.asarray(pc.cast(cells, pa.float64()))
+
+
+def _holds(cells: Any, mark: str) -> bool:
+    return bool(pc.any(pc.match_substring(cells, mark)).as_py())
+
+
+def _first(cells: Any, pattern: str, matches: bool) -> int:
+    return int(pc.index(pc.match_substring_regex(cells, pattern), matches).as_py())
+
+
+def _shows_decimal_commas(cells: Any) -> bool:
+    with_commas = cells.filter(pc.match_substring_regex(cells, r"^[+-]?\d*,\d+([eE][+-]?\d+)?$"))
+    return _first(with_commas, EITHER_WAY, False) >= 0
 
 
 def _even_rows(path: Path, text: str, delimiter: str, width: int, first_line: int) -> Iterator[list[str]]:
@@ -153,8 +176,8 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[list[s
                 continue
             if repeated := [name for name in wanted if header.count(name) > 1]:
                 raise InputError(f'{path}, line {number}: two columns are named "{repeated[0]}". Remove one.')
-            if len(header) == 1:  # nothing parts the cells, so a comma can only be a decimal mark
-                delimiter = ";"
+            if len(header) == 1:  # nothing parts the cells, so a comma is part of a number
+                delimiter = "\t"
             return lines[: number - 1], delimiter, header
     start = next((line.strip() for line in lines if line.strip()), "")
     raise InputError(f'{path} needs a header with the columns {", ".join(required)}. It starts with "{start[:80]}".')

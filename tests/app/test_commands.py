@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -97,3 +98,16 @@ def test_check_lists_the_conditions_and_draws_them(command, tmp_path):
 def test_simulate_writes_ordinary_sessions(command, write, tmp_path):
     assert "2 SIMULATED sessions" in command("simulate", write("p.toml", PROTOCOL), "--repeats", 2).stdout
     assert [len(closedloop.load_session(folder).tracks) for folder in (tmp_path / "data").iterdir()] == [140, 140]
+
+
+def test_calibrating_asks_again_after_a_reading_that_could_mean_two_things(write, board):
+    rig = write("r.toml", RIG.replace("PORT", board.port))
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal) as stdin:
+        keys.write(b"0\n1,200\n4,5\n")
+        options = ["--unit", "W/m2", "--steps", "2", "--wavelength-nm", "625", "--dial", "3"]
+        result = subprocess.run(
+            [*COMMAND, "calibrate", "light", "--rig", rig, *options], stdin=stdin, capture_output=True, text=True
+        )
+    assert "no thousands separator" in result.stdout
+    assert closedloop.load_rig(rig).light["red"].calibration[-1][1] == 4.5

@@ -8,7 +8,7 @@ from closedloop.protocol import library_names
 from closedloop.protocol.library import protocol_path
 from closedloop.rig.editing import new_rig
 from closedloop.session.session import find_sessions
-from closedloop_app.gui.editors import Unclear, number_in, parsed, written
+from closedloop_app.gui.editors import Unclear, parsed, written
 from tests.app.operator import pause
 
 FIELD = """name = "f"
@@ -20,13 +20,6 @@ shape = "gaussian"
 sigma_mm = 10
 peak_w_m2 = 1
 """
-
-
-@pytest.mark.parametrize(
-    ("text", "number"), [("12", 12), (" 1,5 ", 1.5), ("0,125", 0.125), ("−.5", -0.5), ("1,000", None), ("nan", None)]
-)
-def test_numbers_are_read_as_people_type_them(text, number):
-    assert number_in(text) == number
 
 
 @pytest.mark.parametrize("value", [True, 3, 0.5, "text", "True", [1, 2]])

@@ -1,6 +1,5 @@
 """`closedloop calibrate`."""
 
-import math
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -8,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from closedloop.errors import InputError
+from closedloop.files.numbers import number_in
 from closedloop_app.cli.terminal import say
 
 app = typer.Typer(help="Measure a rig, and write the result into its file.", no_args_is_help=True)
@@ -23,12 +23,9 @@ def _needs_terminal(instead: str) -> None:
 
 
 def _ask_number(question: str) -> float:
-    while True:
-        try:
-            if math.isfinite(number := float(typer.prompt(question).replace(",", "."))):
-                return number
-        except ValueError:
-            say("Give a plain number, with no unit.")
+    while (number := number_in(typer.prompt(question))) is None:
+        say("Give a plain number, such as 1234.5, with no unit and no thousands separator.")
+    return number
 
 
 @app.command()

@@ -9,6 +9,7 @@ from typing import Any
 from PyQt5.QtWidgets import QWidget
 
 from closedloop.files.mistakes import Schema
+from closedloop.files.numbers import number_in
 from closedloop_app.gui.controls import Choice, entry
 
 UNITS = {
@@ -27,16 +28,6 @@ def title_of(key: str) -> str:
     ending = next((ending for ending in UNITS if key.endswith(ending) and "_per_" not in key), "")
     words = key.removesuffix(ending).replace("_", " ")
     return (words if "_per_" in key else words.capitalize()) + (f" ({UNITS[ending]})" if ending else "")
-
-
-def number_in(text: str) -> int | float | None:
-    """With a decimal point or comma. "1,000" could be either, and is none."""
-    text = text.strip().replace("−", "-")
-    if not re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", text):
-        text = text.replace(",", ".")
-    if not re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", text):
-        return None
-    return int(text) if text.lstrip("+-").isdecimal() else float(text)
 
 
 def parsed(text: str, shape: Schema) -> Any:

@@ -11,10 +11,10 @@ from closedloop.description import Point
 from closedloop.errors import InputError
 from closedloop.experiment import calibrate
 from closedloop.experiment.doctor import Finding, examine
+from closedloop.files.numbers import number_in
 from closedloop.rig import Rig
 from closedloop_app.gui.controls import Choice, box, button, choose_file, column, entry, label, panel, row
 from closedloop_app.gui.desk import Desk
-from closedloop_app.gui.editors import number_in
 from closedloop_app.gui.notice import in_words
 from closedloop_app.gui.tasks import Task
 
@@ -24,7 +24,7 @@ DRIVES = 11
 def _number(line: QLineEdit, what: str) -> float:
     if (number := number_in(line.text())) is None:
         line.setFocus()
-        raise InputError(f"Type {what} first, as a plain number with no unit.")
+        raise InputError(f"Type {what} first, as a plain number with no unit and no thousands separator.")
     return number
 
 

@@ -29,7 +29,7 @@ def saved(draw, rows, header=None):
     mark, pad = draw(st.sampled_from([",", ";", "\t"])), draw(st.sampled_from(["{}", " {} ", '"{}"']))
     point, case = draw(st.sampled_from("." if mark == "," else ".,")), draw(st.sampled_from([str.lower, str.upper]))
     like_thousands = all(1 <= abs(cell) < 1000 and repr(cell)[-4:-3] == "." for row in rows for cell in row)
-    assume(not (like_thousands and mark + point == "\t,"))  # which nobody could tell from thousands
+    assume(not (like_thousands and mark + point in ("\t,", ";.")))  # which nobody could tell from thousands
     lines = [mark.join(pad.format(repr(cell).replace(".", point)) for cell in row) for row in rows]
     lines.insert(draw(st.integers(0, len(lines))), draw(st.sampled_from(["", mark * (len(rows[0]) - 1)])))
     top = [draw(st.sampled_from(["", "Día dos"]))] + ([mark.join(map(pad.format, map(case, header)))] if header else [])

@@ -15,7 +15,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from closedloop.errors import InputError
-from closedloop.files.numbers import EITHER_WAY, NUMBER
+from closedloop.files.numbers import NUMBER, either_way
 from closedloop.files.text import read_text
 from closedloop.records import Floats
 
@@ -125,38 +125,42 @@ def joined(columns: Sequence[Any]) -> Any:
 def parse_numbers(
     cells: Any, delimiter: str, place: Callable[[int], str], with_gaps: bool = False, beside: Sequence[Any] = ()
 ) -> Floats:
-    """Where commas do not part the cells, they may be decimal marks. `place` names a row for a message.
-
-    Semicolons imply decimal commas. Tabs do not, so these cells or the columns `beside` them have to show it.
-    """
+    """Where commas do not part the cells, they may be decimal marks. `place` names a row for a message."""
     written = cells = pc.replace_substring(cells, "−", "-")
     if with_gaps:  # which become NaN
         cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(["", "nan", "na", "#n/a"])), None, cells)
-    if delimiter != "," and _holds(cells, ",") and not _holds(cells, "."):
-        row = _first(cells, EITHER_WAY, True) if delimiter == "\t" else -1
-        if row >= 0 and not any(map(_shows_decimal_commas, [cells, *beside])):
+    if delimiter != ",":
+        if (row := _first_unclear(cells, beside, delimiter)) is not None:
             raise InputError(
-                f'{place(row)} is "{written[row]}", whose comma could mark decimals or thousands. '
-                "Save it with decimal points and no thousands separators."
+                f'{place(row)} is "{written[row]}", which could be a decimal or over a thousand. '
+                "Save it with no thousands separators, and with commas between the cells."
             )
-        cells = pc.replace_substring(cells, ",", ".")
+        if not pc.any(pc.match_substring(cells, ".")).as_py():
+            cells = pc.replace_substring(cells, ",", ".")
     if (row := _first(cells, NUMBER, False)) >= 0:
         found = f'"{written[row]}"' if written[row].as_py() else "empty"
         raise InputError(f"{place(row)} is {found}. Give a plain number, such as 1234.5, with no unit.")
     return np.asarray(pc.cast(cells, pa.float64()))
 
 
-def _holds(cells: Any, mark: str) -> bool:
-    return bool(pc.any(pc.match_substring(cells, mark)).as_py())
-
-
 def _first(cells: Any, pattern: str, matches: bool) -> int:
     return int(pc.index(pc.match_substring_regex(cells, pattern), matches).as_py())
 
 
-def _shows_decimal_commas(cells: Any) -> bool:
-    with_commas = cells.filter(pc.match_substring_regex(cells, r"^[+-]?\d*,\d+([eE][+-]?\d+)?$"))
-    return _first(with_commas, EITHER_WAY, False) >= 0
+def _first_unclear(cells: Any, beside: Sequence[Any], delimiter: str) -> int | None:
+    """1.200 or 1,200 is a decimal if another number shows that mark to be, or else if it goes with the delimiter."""
+
+    def shown(mark: str) -> bool:
+        decimal = rf"^[+-]?\d*[{mark}]\d+([eE][+-]?\d+)?$"
+        marked = (column.filter(pc.match_substring_regex(column, decimal)) for column in [cells, *beside])
+        return any(_first(column, either_way(mark), False) >= 0 for column in marked)
+
+    usual, other = (",", ".") if delimiter == ";" else (".", ",")
+    if (row := _first(cells, either_way(other), True)) >= 0 and not shown(other):
+        return row
+    if (row := _first(cells, either_way(usual), True)) >= 0 and not shown(usual) and shown(other):
+        return row
+    return None
 
 
 def _even_rows(path: Path, text: str, delimiter: str, width: int, first_line: int) -> Iterator[list[str]]:
